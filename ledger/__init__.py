@@ -1,0 +1,1 @@
+"""Tenants and actors, the chain, the vault, checkpoints and verification."""

@@ -1,0 +1,1 @@
+"""Subjects and what is remembered about them: retain, recall, provenance, forget."""

@@ -1,0 +1,1 @@
+"""Words and meaning. Nothing here touches a database."""
