@@ -1,5 +1,6 @@
 """Natural language inference: does a premise say that a hypothesis is true, false, or neither?"""
 
+import re
 from collections.abc import Sequence
 from itertools import product
 
@@ -11,7 +12,8 @@ from memory.language.network import Floats, Tokens
 LABELS = ("entailment", "neutral", "contradiction")
 ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)
 # Such models are trained on a sentence or two, and overlook a fact in a much longer premise.
-PASSAGE_TOKENS = 96
+PASSAGE_TOKENS = 64
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
 
 def judge(pairs: Sequence[tuple[str, str]]) -> Floats:
@@ -27,11 +29,9 @@ def judge(pairs: Sequence[tuple[str, str]]) -> Floats:
     types: list[Tokens] = []
     spans = []
     between = [model.end] if model.card.is_bert else [model.end, model.end]
-    for pair in pairs:
+    for text, claim in pairs:
         first = len(types)
-        for premise, hypothesis in product(
-            *(network.windows(model.tokenize(t), PASSAGE_TOKENS) for t in pair)
-        ):
+        for premise, hypothesis in product(_passages(model, text), _passages(model, claim)):
             opening = [model.start, *premise, *between]
             rows.append([*opening, *hypothesis, model.end])
             types.append([0] * len(opening) + [int(model.card.is_bert)] * (len(hypothesis) + 1))
@@ -46,6 +46,15 @@ def judge(pairs: Sequence[tuple[str, str]]) -> Floats:
     return np.array([_most_telling(probabilities[span]) for span in spans], np.float32).reshape(
         -1, len(LABELS)
     )
+
+
+def _passages(model: Network, text: str) -> list[Tokens]:
+    """A short text whole. A long one in overlapping runs, and also sentence by sentence."""
+    runs = network.windows(model.tokenize(text), PASSAGE_TOKENS)
+    if len(runs) > 1:
+        sentences = map(model.tokenize, dict.fromkeys(SENTENCE_END.split(text)))
+        runs += [tokens for tokens in sentences if 2 < len(tokens) <= PASSAGE_TOKENS]
+    return runs
 
 
 def _most_telling(passages: Floats) -> Floats:

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -98,8 +99,5 @@ def _tokenizer(folder: Path) -> tuple[Callable[[str], Tokens], int, int]:
     compiled = tokenizer.compile()
     start, end = compiled.encode("").ids
     # A "</s>" that a user typed stays text.
-    return (
-        lambda text: compiled.encode(text, add_special_tokens=False, encode_special_tokens=True).ids,
-        start,
-        end,
-    )
+    encode = partial(compiled.encode, add_special_tokens=False, encode_special_tokens=True)
+    return lambda text: encode(text).ids, start, end
