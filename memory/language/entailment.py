@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from memory.language import hub, network
-from memory.language.network import Floats, Tokens
+from memory.language.network import Floats, Network, Tokens
 
 LABELS = ("entailment", "neutral", "contradiction")
 ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)
