@@ -1,0 +1,72 @@
+"""The closed list of what an entry can record, each with the words that a page shows for it."""
+
+from django.db.models import TextChoices
+
+
+class Action(TextChoices):
+    TENANT_CREATED = "tenant.created", "Tenant created"
+    SETTINGS_CHANGED = "settings.changed", "Settings changed"
+    USER_CREATED = "user.created", "User added"
+    USER_CHANGED = "user.changed", "User changed"
+    KEY_CREATED = "key.created", "API key created"
+    KEY_REVOKED = "key.revoked", "API key revoked"
+    SECRET_ROTATED = "secret.rotated", "Master or signing key rotated"
+
+    SUBJECT_CREATED = "subject.created", "Person first recorded"
+    SUBJECT_ERASED = "subject.erased", "Person erased"
+    MEMORY_RETAINED = "memory.retained", "Memory written"
+    MEMORY_CONFIDENCE = "memory.confidence", "Confidence changed"
+    MEMORY_SUPERSEDED = "memory.superseded", "Memory superseded"
+    MEMORY_MERGED = "memory.merged", "Memory merged"
+    MEMORY_MASKED = "memory.masked", "Memory masked"
+    MEMORY_UNMASKED = "memory.unmasked", "Memory unmasked"
+    MEMORY_DELETED = "memory.deleted", "Memory soft-deleted"
+    MEMORY_RESTORED = "memory.restored", "Memory restored"
+    MEMORY_ERASED = "memory.erased", "Memory erased"
+    FORGET_CHECKED = "forget.checked", "Forgetting checked"
+    RULE_ADDED = "rule.added", "Rule added"
+    ALIASES_SET = "aliases.set", "Aliases set"
+    NOTE_ADDED = "note.added", "Note added"
+    FILE_UPLOADED = "file.uploaded", "File uploaded"
+    RECORD_ERASED = "record.erased", "Record erased"
+    EXPORTED = "data.exported", "Data exported"
+    IMPORTED = "data.imported", "Data imported"
+    CLAIMED = "data.claimed", "Data claimed"
+
+    GOLDEN_ADDED = "golden.added", "Golden case added"
+    TRAINING_STARTED = "training.started", "Training started"
+    MODEL_TRAINED = "model.trained", "Model trained"
+    BATCH_ADDED = "batch.added", "Batch of decisions added"
+    DECISION_LABELLED = "decision.labelled", "Decision labelled"
+    DECISIONS_DELETED = "decisions.deleted", "Decision records deleted"
+
+    HOLD_PLACED = "hold.placed", "Hold or restriction placed"
+    HOLD_RELEASED = "hold.released", "Hold or restriction released"
+    RETENTION_CHANGED = "retention.changed", "Retention rule changed"
+    RETENTION_APPLIED = "retention.applied", "Retention rule applied"
+
+    REQUEST_RECORDED = "request.recorded", "Request recorded"
+    REQUEST_CHANGED = "request.changed", "Request changed"
+    REQUEST_IDENTIFIED = "request.identified", "Identity confirmed"
+    REQUEST_EXTENDED = "request.extended", "Deadline extended"
+    REQUEST_APPROVED = "request.approved", "Request approved"
+    REQUEST_STEP = "request.step", "Request step finished"
+    REQUEST_CLOSED = "request.closed", "Request closed"
+    RECIPIENT_CHANGED = "recipient.changed", "Recipient register changed"
+    RECIPIENT_TOLD = "recipient.told", "Recipient told"
+    RECIPIENT_ANSWERED = "recipient.answered", "Recipient's task closed"
+    REVIEW_OPENED = "review.opened", "Incident review opened"
+    REVIEW_CHANGED = "review.changed", "Incident review changed"
+    REPORT_SEALED = "report.sealed", "Report sealed"
+    REPORT_DOWNLOADED = "report.downloaded", "Report downloaded"
+
+    READS_SEALED = "reads.sealed", "Access log sealed"
+    ALARM_EXPLAINED = "alarm.explained", "Alarm explained"
+    RECORD_LOST = "record.lost", "Record lost"
+    ENTRY_VOIDED = "entry.voided", "Forged or damaged entry voided"
+    LEDGER_REPAIRED = "ledger.repaired", "Ledger repaired from its anchors"
+    BACKUP_MADE = "backup.made", "Backup made"
+    BACKUP_RESTORED = "backup.restored", "Backup restored"
+
+
+TOMBSTONES = frozenset({Action.SUBJECT_ERASED, Action.MEMORY_ERASED, Action.RECORD_ERASED})

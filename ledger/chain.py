@@ -1,0 +1,107 @@
+"""Appending to a tenant's chain."""
+
+import hashlib
+import hmac
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from django.db import connections, transaction
+from django.utils import timezone
+
+from ledger import ids, keyring, sql
+from ledger.actions import Action
+from ledger.actors import Actor
+from ledger.errors import TooLarge
+from ledger.models.entries import Entry
+from ledger.proofs.hashing import GENESIS, MAX_ENTRY_BYTES, entry_hash, hashed_text
+
+FORMAT = 1
+COLUMNS = ("tenant_id", "position", "content", "ts", "prev", "hash", "mac", "action", "actor", "target")
+
+canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+@contextmanager
+def writing(tenant_id: int) -> Iterator[None]:
+    """A transaction that has the tenant to itself: what it reads stays true until it commits.
+
+    SQLite gives this through BEGIN IMMEDIATE, for all tenants at once. Keep slow work outside.
+    """
+    connection = connections[sql.MAIN]
+    with transaction.atomic(savepoint=False):
+        if connection.vendor == "postgresql":
+            sql.fetch("SELECT pg_advisory_xact_lock(%s)", [tenant_id])
+        yield
+
+
+def head(tenant_id: int) -> tuple[int, str]:
+    """The next free position, and the hash that an entry there must name as `prev`."""
+    last = sql.fetch(
+        "SELECT position, hash FROM ledger_entry WHERE tenant_id = %s ORDER BY position DESC LIMIT 1",
+        [tenant_id],
+    )
+    return (last[0][0] + 1, last[0][1]) if last else (0, GENESIS)
+
+
+def authenticator(tenant_id: int) -> Callable[[int, str], str]:
+    """Gives the MAC of an entry from its position and hash."""
+    keyed = hashlib.blake2b(b"%d|" % tenant_id, key=keyring.current().mac, digest_size=16)
+
+    def mac(position: int, hash: str) -> str:
+        state = keyed.copy()
+        state.update(f"{position}|{hash}".encode())
+        return state.hexdigest()
+
+    return mac
+
+
+def is_authentic(entry: Entry) -> bool:
+    """Whether this server wrote this content at this position. It says nothing of the look-up columns."""
+    expected = authenticator(entry.tenant_id)(entry.position, entry_hash(entry.prev, entry.content, entry.ts))
+    return hmac.compare_digest(expected.encode(), str(entry.mac).encode())
+
+
+def append(action: Action, target: str, *, actor: Actor, **details: Any) -> int:
+    """Record one event and return its position. `details` holds ids, numbers and commitments only."""
+    with writing(actor.tenant_id):
+        return append_many(action, [{**details, "target": target}], actor=actor)
+
+
+def append_many(
+    action: Action, events: Sequence[dict[str, Any]], *, actor: Actor, now: datetime | None = None
+) -> int:
+    """Inside `writing`: one entry per event, each of which names its `target`. Returns the first position."""
+    first, prev = head(actor.tenant_id)
+    ts, name, mac = ids.timestamp(now or timezone.now()), action.value, authenticator(actor.tenant_id)
+    shared = {"v": FORMAT, "action": name, "actor": actor.id}
+    rows = []
+    for position, event in enumerate(events, first):
+        content = canonical(event | shared).decode()
+        hashed = hashed_text(prev, content, ts)
+        if len(hashed) > MAX_ENTRY_BYTES:
+            raise TooLarge("This change is too large for one ledger entry (64 KiB).")
+        hash = hashlib.sha256(hashed).hexdigest()
+        rows.append(
+            (
+                actor.tenant_id,
+                position,
+                content,
+                ts,
+                prev,
+                hash,
+                mac(position, hash),
+                name,
+                actor.id,
+                event["target"],
+            )
+        )
+        prev = hash
+    sql.insert("ledger_entry", COLUMNS, rows)
+    return first
+
+
+def entries_about(tenant_id: int, target: str) -> list[Entry]:
+    return list(Entry.objects.filter(tenant_id=tenant_id, target=target).order_by("position"))

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+
+from ledger.databases import migrate_both
+from ledger.errors import Refused
+
+
+class ServiceCommand(BaseCommand):
+    """Shows a service's refusal as one line, with exit status 1.
+
+    An embedded data folder is brought up to date first; production is migrated by its operator.
+    """
+
+    requires_system_checks: list[str] = []
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if not settings.PRODUCTION:
+            migrate_both()
+        try:
+            return super().execute(*args, **options)
+        except Refused as refusal:
+            raise CommandError(refusal.detail) from None
