@@ -1,0 +1,1 @@
+"""Decisions, golden cases, fine-tuned models and batches."""

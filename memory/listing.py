@@ -1,0 +1,62 @@
+"""Reading a subject's lines in the order in which they were written."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from ledger import ids, records
+from ledger.actors import Actor, Role
+from ledger.errors import Refused
+from memory import holds, subjects
+from memory.models.memories import Memory
+from memory.statements import Line, Statement
+
+PAGE = 1_000
+MASK = "[masked]"
+LISTED = (Memory.State.ACTIVE, Memory.State.MASKED)
+
+
+class Listing(msgspec.Struct):
+    count: int
+    lines: list[Line]
+    next: str | None
+
+
+def list_lines(name: str, cursor: str | None = None, *, actor: Actor) -> Listing:
+    """Current lines. A masked one shows a placeholder, and an integrator gets none of a restricted subject's."""
+    actor.require_text()
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
+        raise Refused("This is not a cursor that `next` gave.", field="cursor")
+    subject = subjects.find(name, tenant_id=actor.tenant_id)
+    if subject is None or (actor.role == Role.INTEGRATOR and holds.is_restricted(subject.id)):
+        return Listing(0, [], None)
+    rows = Memory.objects.filter(subject=subject.id, state__in=LISTED)
+    page = list(rows.filter(written__gte=int(cursor or 0)).defer("vector").order_by("written")[: PAGE + 1])
+    return Listing(rows.count(), lines_of(page[:PAGE]), str(page[PAGE].written) if len(page) > PAGE else None)
+
+
+def lines_of(memories: Iterable[Memory]) -> list[Line]:
+    rows = {memory.id: memory for memory in memories}
+    return [
+        _line(rows[id], statement) for id, statement in records.open_many(rows.values(), Statement).items()
+    ]
+
+
+def written_at(memory: Memory) -> str:
+    return memory.origin_time or ids.timestamp(memory.created)
+
+
+def _line(memory: Memory, statement: Statement) -> Line:
+    return Line(
+        memory_id=memory.id,
+        text=MASK if memory.state == Memory.State.MASKED else statement.text,
+        confidence=memory.confidence,
+        layer=memory.layer,
+        state=memory.state,
+        source=statement.source,
+        conversation=statement.conversation,
+        message_ids=statement.message_ids,
+        turns=statement.turns,
+        derived_from=memory.sources,
+        written_at=written_at(memory),
+    )
