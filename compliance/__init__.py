@@ -1,0 +1,1 @@
+"""Erasure requests, incident reviews, recipients and reports, with the pages that an officer uses."""

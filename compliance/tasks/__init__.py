@@ -1,0 +1,5 @@
+"""Jobs and periodic tasks. Each calls a service."""
+
+from ledger.discovery import import_submodules
+
+import_submodules(__name__)

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class MnemosyneConfig(AppConfig):
+    name = "mnemosyne"
+
+    def ready(self) -> None:
+        from ledger import jobs
+        from mnemosyne.celery import app
+
+        app.conf.beat_schedule = jobs.schedule

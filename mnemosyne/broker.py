@@ -1,0 +1,21 @@
+"""Kombu's filesystem broker, with each message published in one step."""
+
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+
+class Channel(filesystem.Channel):
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        """Kombu writes in place and reads without a lock, so a worker can take a message that is still empty."""
+        draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.draft")
+        draft.write_text(dumps(payload))
+        draft.rename(draft.with_suffix(f".{queue}.msg"))
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel

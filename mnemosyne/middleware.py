@@ -1,0 +1,28 @@
+"""API calls carry a key, so they skip the pages' sessions, cookies and CSRF checks."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.urls import Resolver404, resolve
+
+from ledger.http.problems import problem
+
+View = Callable[[HttpRequest], HttpResponseBase]
+MACHINE_PATHS = ("/v1/", "/healthz", "/metrics")
+
+
+def api_first(pages: View) -> View:
+    def respond(request: HttpRequest) -> HttpResponseBase:
+        if not request.path_info.startswith(MACHINE_PATHS):
+            return pages(request)
+        try:
+            match = resolve(request.path_info)
+        except Resolver404:
+            return problem(404, "There is no such route, or no such id. Routes have no trailing slash.")
+        response: HttpResponseBase = match.func(request, **match.kwargs)
+        response["Cache-Control"] = "no-store"
+        response["X-Content-Type-Options"] = "nosniff"
+        return response
+
+    return respond

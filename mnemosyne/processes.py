@@ -1,0 +1,30 @@
+"""The command line of each process that a running Mnemosyne is made of."""
+
+import os
+import sys
+
+PYTHON = [sys.executable, "-m"]
+CELERY = [*PYTHON, "celery", "--app", "mnemosyne.celery", "--quiet"]
+POOLS = {
+    # What people wait for: erasures, verification, imports and training.
+    "jobs": ["--concurrency", str(min(max(os.cpu_count() or 2, 2), 4)), "--max-memory-per-child", "600000"],
+    # Short periodic tasks, which a long job must not delay.
+    "upkeep": ["--pool", "threads", "--concurrency", "4"],
+    "index": ["--pool", "solo"],
+}
+
+
+def web(host: str, port: int, workers: int = 1) -> list[str]:
+    options = f"--interface wsgi --host {host} --port {port} --workers {workers} --blocking-threads 16"
+    upkeep = "--respawn-failed-workers --workers-kill-timeout 3 --no-ws --log-level error"
+    return [*PYTHON, "granian", *options.split(), *upkeep.split(), "mnemosyne.wsgi:application"]
+
+
+def worker(queue: str) -> list[str]:
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    command = [*CELERY, "worker", "--queues", queue, "--hostname", f"{queue}@%h", *POOLS[queue], *alone]
+    return ["nice", "-n", "19", *command] if queue == "index" else command
+
+
+def beat() -> list[str]:
+    return [*CELERY, "beat"]

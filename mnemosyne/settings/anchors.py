@@ -1,0 +1,1 @@
+"""Where checkpoints are published and time-stamped."""
