@@ -1,0 +1,1 @@
+"""`make bench`. Each module has `rows(bench)`, which yields rows of the one table."""
