@@ -5,16 +5,12 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa import signals
 from django.dispatch import receiver
-from django.http import HttpRequest
 
 from compliance.accounts import credentials
 from ledger.models.tenants import User
 
 
 class Accounts(DefaultAccountAdapter):
-    def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return False
-
     def set_password(self, user: User, password: str) -> None:
         credentials.set_password(user, password, actor=user.actor)
 

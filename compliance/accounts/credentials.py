@@ -21,7 +21,9 @@ def invitation_link(user: User, *, actor: Actor) -> str:
     if user.has_usable_password():
         raise Conflict("This user has already chosen a password, and can reset it from the sign-in page.")
     key = PASSWORD_RESET_TOKEN_GENERATOR().make_token(user)
-    return settings.SITE_URL + reverse("account_reset_password_from_key", args=[user_pk_to_url_str(user), key])
+    return settings.SITE_URL + reverse(
+        "account_reset_password_from_key", args=[user_pk_to_url_str(user), key]
+    )
 
 
 def mail_invitation(user: User, link: str) -> None:

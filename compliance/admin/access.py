@@ -25,7 +25,7 @@ class OperatedRows(TenantRows):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         if signed_in(request).is_operator:
-            return self.model.objects.all()  # type: ignore[no-any-return]
+            return self.model.objects.all()
         return super().get_queryset(request)
 
     def _visible(self, request: HttpRequest, names: Sequence[Any]) -> list[Any]:
@@ -42,7 +42,9 @@ class OperatedRows(TenantRows):
 
     def show_once(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
         """A secret goes in the answer itself. A flash message would leave it in the session."""
-        return render(request, f"admin/{template}.html", site.each_context(request) | context | {"opts": self.opts})
+        return render(
+            request, f"admin/{template}.html", site.each_context(request) | context | {"opts": self.opts}
+        )
 
 
 @admin.register(Tenant, site=site)

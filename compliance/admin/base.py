@@ -58,7 +58,14 @@ class Site(admin.AdminSite):
         return guarded
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        unused = {"login", "logout", "password_change", "password_change_done", "autocomplete", "view_on_site"}
+        unused = {
+            "login",
+            "logout",
+            "password_change",
+            "password_change_done",
+            "autocomplete",
+            "view_on_site",
+        }
         return [url for url in super().get_urls() if getattr(url, "name", None) not in unused]
 
 
@@ -99,7 +106,8 @@ class TenantRows(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, *args, **kwargs)
-        if not (refusal := request.META.get("refusal")):
+        refusal: Any = request.META.get("refusal")
+        if refusal is None:
             return form
 
         class RefusedForm(form):
@@ -108,9 +116,9 @@ class TenantRows(admin.ModelAdmin):  # type: ignore[type-arg]
 
         return RefusedForm
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
+    def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         try:
-            return super().response_action(request, queryset)
+            return super().response_action(request, *args, **kwargs)
         except Refused as refusal:
             self.message_user(request, refusal.detail, messages.ERROR)
             return redirect(request.get_full_path())

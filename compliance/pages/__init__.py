@@ -1,1 +1,1 @@
-"""The officer's pages."""
+"""The officer's pages. Each module registers its own with `guards.page`."""

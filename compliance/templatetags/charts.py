@@ -119,7 +119,10 @@ def row_chart(title: str, labels: Sequence[str], series: Series, percent: bool =
     plot = Plot(labels, series, percent)
     top = plot.ticks()[-1]
     groups = [
-        (label, [(name, _share((row[slot] or 0) / top), plot.text(row[slot])) for name, row in series.items()])
+        (
+            label,
+            [(name, _share((row[slot] or 0) / top), plot.text(row[slot])) for name, row in series.items()],
+        )
         for slot, label in enumerate(labels)
     ]
     return render_to_string("components/row_chart.html", {"title": title, "groups": groups})

@@ -14,7 +14,13 @@ from django.utils.html import format_html
 register = template.Library()
 
 Tone = Literal["neutral", "info", "good", "warn", "bad"]
-SYMBOLS: dict[Tone, str] = {"neutral": "info", "info": "info", "good": "check", "warn": "alert", "bad": "alert"}
+SYMBOLS: dict[Tone, str] = {
+    "neutral": "info",
+    "info": "info",
+    "good": "check",
+    "warn": "alert",
+    "bad": "alert",
+}
 
 
 def _draw(component: str, **values: object) -> str:
@@ -88,7 +94,9 @@ def verdict(content: str, tone: Tone, title: str) -> str:
 
 @register.simple_block_tag
 def emptystate(content: str, title: str, symbol: str = "inbox") -> str:
-    return format_html('<div class="empty">{}<p class="empty-title">{}</p>{}</div>', icon(symbol), title, content)
+    return format_html(
+        '<div class="empty">{}<p class="empty-title">{}</p>{}</div>', icon(symbol), title, content
+    )
 
 
 @register.simple_tag
@@ -159,7 +167,9 @@ def when(moment: date | str | None, precision: Literal["minutes", "seconds"] = "
     if isinstance(moment, datetime):
         moment = timezone.localtime(moment)
         pattern += ", H:i:s T" if precision == "seconds" else ", H:i"
-    return format_html('<time datetime="{}">{}</time>', moment.isoformat(), dateformat.format(moment, pattern))
+    return format_html(
+        '<time datetime="{}">{}</time>', moment.isoformat(), dateformat.format(moment, pattern)
+    )
 
 
 @register.filter

@@ -37,6 +37,7 @@ def navigation(context: template.RequestContext) -> dict[str, object]:
     section = context.request.path.split("/")[1]
     groups: dict[str, list[Link]] = {}
     for link in LINKS:
-        groups.setdefault(link.group, []).append(link)
+        if link.path != "/admin/" or context.request.user.is_staff:
+            groups.setdefault(link.group, []).append(link)
     current = next((link for link in LINKS if section in (link.path.strip("/"), *link.also)), None)
     return {"groups": groups, "current": current}
