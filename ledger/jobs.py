@@ -36,6 +36,7 @@ class Kind:
 
 
 kinds: dict[str, Kind] = {}
+routes: dict[str, dict[str, str]] = {}
 schedule: dict[str, dict[str, Any]] = {}
 
 
@@ -54,14 +55,26 @@ def kind(
     return register
 
 
+def task(queue: str) -> Callable[[Callable[..., Any]], Any]:
+    """A Celery task that the workers of this queue run."""
+
+    def register(work: Callable[..., Any]) -> Any:
+        name = f"{work.__module__}.{work.__name__}"
+        routes[name] = {"queue": queue}
+        return shared_task(name=name)(work)
+
+    return register
+
+
 def periodic(every: float | BaseSchedule, *, queue: str = "upkeep") -> Callable[[Callable[[], None]], Any]:
-    """A Celery task that beat starts every so many seconds, or by a crontab. Missed turns do not pile up."""
+    """A task that beat starts every so many seconds, or by a crontab. Missed turns do not pile up."""
 
     def register(work: Callable[[], None]) -> Any:
+        made = task(queue)(work)
         name = f"{work.__module__}.{work.__name__}"
         expires = max(every, 5) if isinstance(every, float | int) else None
-        schedule[name] = {"task": name, "schedule": every, "options": {"queue": queue, "expires": expires}}
-        return shared_task(name=name, queue=queue)(work)
+        schedule[name] = {"task": name, "schedule": every, "options": {"expires": expires}}
+        return made
 
     return register
 
@@ -100,7 +113,7 @@ def answer(job: Job, *, actor: Actor) -> Any:
     return kinds[job.kind].present(actor, job.result)
 
 
-@shared_task(queue="jobs")
+@task("jobs")
 def run(job_id: str) -> None:
     claim = {"state": State.RUNNING, "heartbeat": timezone.now(), "attempts": F("attempts") + 1}
     if not Job.objects.filter(id=job_id, state=State.WAITING).update(**claim):

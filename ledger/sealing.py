@@ -32,15 +32,14 @@ def commit(key: bytes, plain: bytes) -> str:
     return commitment(salt(key), plain)
 
 
-def derive(secret: bytes, purpose: str) -> bytes:
-    return hashlib.blake2b(purpose.encode(), key=secret, digest_size=32).digest()
+def derive(secret: bytes, purpose: str, size: int = 32) -> bytes:
+    return hashlib.blake2b(purpose.encode(), key=secret, digest_size=size).digest()
 
 
 class Master:
     def __init__(self, secret: bytes) -> None:
         self.id = derive(secret, "id")[:4]
         self._cipher = AESGCM(derive(secret, "wrap"))
-        self._names = derive(secret, "names")
 
     def wrap(self, record: str, key: bytes) -> bytes:
         nonce = os.urandom(12)
@@ -48,9 +47,6 @@ class Master:
 
     def unwrap(self, record: str, wrapped: bytes) -> bytes:
         return self._cipher.decrypt(wrapped[4:16], wrapped[16:], record.encode())
-
-    def name_digest(self, tenant_id: int, name: str) -> bytes:
-        return derive(self._names, f"{tenant_id}|{name}")
 
 
 @lru_cache(maxsize=2)

@@ -35,27 +35,40 @@ def create_keys(tenant_id: int, subjects: dict[str, str]) -> dict[str, bytes]:
 
 def keys(records: Sequence[str]) -> dict[str, bytes]:
     """The live keys among those of these records."""
-    rows = sql.fetch_in(
-        "SELECT record, wrapped FROM ledger_vaultkey WHERE record IN ({})", records, using=VAULT
-    )
+    query = "SELECT record, wrapped FROM ledger_vaultkey WHERE record IN ({})"
+    return unwrap(sql.fetch_in(query, records, using=VAULT))
+
+
+def unwrap(rows: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+    """A destroyed key is left out. So is a damaged one, which must not block the rest; verification reports it."""
     known, found = masters(), {}
     for record, wrapped in rows:
         if master := known.get(wrapped[:4]):
             try:
                 found[record] = master.unwrap(record, wrapped)
             except (InvalidTag, ValueError):
-                continue  # damaged: it must not block the others, and verification reports it
+                continue
     return found
+
+
+def check_keyring() -> None:
+    """With the wrong keyring, every subject would look as if nothing were held on it."""
+    query = "SELECT record, wrapped FROM ledger_vaultkey WHERE wrapped != %s ORDER BY id DESC LIMIT 5"
+    newest = sql.fetch(query, [DESTROYED], using=VAULT)
+    if newest and not unwrap(newest):
+        raise Unavailable("The keyring does not open this vault. Put back the keyring that belongs to it.")
 
 
 def destroy(records: Sequence[str], subjects: Sequence[str] = ()) -> None:
     """Destroy the keys of these records, and every key and name of these subjects, orphans included."""
+    statements = {
+        "UPDATE ledger_vaultkey SET wrapped = %s WHERE record IN ({})": records,
+        "UPDATE ledger_vaultkey SET wrapped = %s WHERE subject IN ({})": subjects,
+        "UPDATE ledger_vaultname SET wrapped = %s, bucket = '----' WHERE subject IN ({})": subjects,
+    }
     with transaction.atomic(VAULT):
-        for column, values in (("record", records), ("subject", subjects)):
-            statement = f"UPDATE ledger_vaultkey SET wrapped = %s WHERE {column} IN ({{}})"
+        for statement, values in statements.items():
             sql.execute_in(statement, values, DESTROYED, using=VAULT)
-        statement = "UPDATE ledger_vaultname SET digest = %s, bucket = '----' WHERE subject IN ({})"
-        sql.execute_in(statement, subjects, bytes(32), using=VAULT)
     purge_journal()
 
 
@@ -75,20 +88,24 @@ def purge_journal() -> None:
 
 def add_names(tenant_id: int, subjects: dict[str, str]) -> None:
     """Remember which reference each subject id has."""
-    master = current_master()
-    digests = {subject: master.name_digest(tenant_id, name) for name, subject in subjects.items()}
-    rows = [(subject, tenant_id, digest[:2].hex(), digest) for subject, digest in digests.items()]
-    sql.insert("ledger_vaultname", ("subject", "tenant_id", "bucket", "digest"), rows, using=VAULT)
+    wrap = current_master().wrap
+    rows = [
+        (subjects[name], tenant_id, digest[:2].hex(), wrap(subjects[name], digest))
+        for digest, name in _digests(tenant_id, subjects).items()
+    ]
+    sql.insert("ledger_vaultname", ("subject", "tenant_id", "bucket", "wrapped"), rows, using=VAULT)
 
 
 def look_up(tenant_id: int, names: Iterable[str]) -> dict[str, str]:
     """The newest reference given to each of these subject ids, if any."""
-    known = masters().values()
-    wanted = {master.name_digest(tenant_id, name): name for name in names for master in known}
-    rows = sql.fetch_in(
-        "SELECT id, digest, subject FROM ledger_vaultname WHERE tenant_id = %s AND bucket IN ({})",
-        list({digest[:2].hex() for digest in wanted}),
-        tenant_id,
-        using=VAULT,
+    wanted = _digests(tenant_id, names)
+    query = (
+        "SELECT subject, wrapped FROM ledger_vaultname WHERE tenant_id = %s AND bucket IN ({}) ORDER BY id"
     )
-    return {wanted[digest]: subject for _, digest, subject in sorted(rows) if digest in wanted}
+    rows = sql.fetch_in(query, list({digest[:2].hex() for digest in wanted}), tenant_id, using=VAULT)
+    return {wanted[digest]: subject for subject, digest in unwrap(rows).items() if digest in wanted}
+
+
+def _digests(tenant_id: int, names: Iterable[str]) -> dict[bytes, str]:
+    secret = keyring.current().mac
+    return {sealing.derive(secret, f"name|{tenant_id}|{name}", KEY_BYTES): name for name in names}

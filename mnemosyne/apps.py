@@ -8,4 +8,5 @@ class MnemosyneConfig(AppConfig):
         from ledger import jobs
         from mnemosyne.celery import app
 
+        app.conf.task_routes = jobs.routes
         app.conf.beat_schedule = jobs.schedule

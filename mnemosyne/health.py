@@ -2,15 +2,14 @@
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from ledger import keyring, sql
+from ledger import sql, vault
 from ledger.http.problems import from_exception
 
 
 def ready(request: HttpRequest) -> HttpResponse:
     try:
-        keyring.current()
         sql.fetch("SELECT 1 FROM ledger_entry LIMIT 1")
-        sql.fetch("SELECT 1 FROM ledger_vaultkey LIMIT 1", using=sql.VAULT)
+        vault.check_keyring()
     except Exception as error:
         return from_exception(error)
     return JsonResponse({"status": "ready"})

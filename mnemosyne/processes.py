@@ -14,17 +14,17 @@ POOLS = {
 }
 
 
-def web(host: str, port: int, workers: int = 1) -> list[str]:
-    options = f"--interface wsgi --host {host} --port {port} --workers {workers} --blocking-threads 16"
-    upkeep = "--respawn-failed-workers --workers-kill-timeout 3 --no-ws --log-level error"
-    return [*PYTHON, "granian", *options.split(), *upkeep.split(), "mnemosyne.wsgi:application"]
+def commands(host: str, port: int) -> dict[str, list[str]]:
+    return {"web": _web(host, port), **{queue: _worker(queue) for queue in POOLS}, "beat": [*CELERY, "beat"]}
 
 
-def worker(queue: str) -> list[str]:
+def _web(host: str, port: int) -> list[str]:
+    serving = ["--interface", "wsgi", "--host", host, "--port", str(port), "--blocking-threads", "16"]
+    upkeep = ["--respawn-failed-workers", "--workers-kill-timeout", "3", "--no-ws", "--log-level", "error"]
+    return [*PYTHON, "granian", *serving, *upkeep, "mnemosyne.wsgi:application"]
+
+
+def _worker(queue: str) -> list[str]:
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     command = [*CELERY, "worker", "--queues", queue, "--hostname", f"{queue}@%h", *POOLS[queue], *alone]
     return ["nice", "-n", "19", *command] if queue == "index" else command
-
-
-def beat() -> list[str]:
-    return [*CELERY, "beat"]

@@ -115,7 +115,7 @@ def job_response(job: Job, actor: Actor) -> HttpResponse:
 
 
 def urlpatterns() -> list[URLPattern]:
-    return [path(f"v1/{route}", _view(methods), name=f"v1/{route}") for route, methods in endpoints.items()]
+    return [path(f"v1/{route}", _view(methods)) for route, methods in endpoints.items()]
 
 
 def _view(methods: dict[str, Endpoint]) -> Callable[..., HttpResponseBase]:

@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
+from ledger import vault
 from ledger.databases import migrate_both
 from ledger.errors import Refused
 
@@ -14,11 +15,14 @@ class ServiceCommand(BaseCommand):
     """
 
     requires_system_checks: list[str] = []
+    opens_vault = True
 
     def execute(self, *args: Any, **options: Any) -> Any:
         if not settings.PRODUCTION:
             migrate_both()
         try:
+            if self.opens_vault:
+                vault.check_keyring()
             return super().execute(*args, **options)
         except Refused as refusal:
             raise CommandError(refusal.detail) from None

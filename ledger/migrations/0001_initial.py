@@ -199,7 +199,7 @@ class Migration(migrations.Migration):
                 ("subject", models.CharField(max_length=30)),
                 ("tenant_id", models.BigIntegerField()),
                 ("bucket", models.CharField(max_length=4)),
-                ("digest", models.BinaryField()),
+                ("wrapped", models.BinaryField()),
             ],
             options={
                 "indexes": [

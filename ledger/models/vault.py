@@ -24,13 +24,13 @@ class VaultKey(models.Model):
 class VaultName(models.Model):
     """Leads from a caller's subject id to its opaque reference; zeros once the subject is erased.
 
-    Index pages do move, so only `bucket`, 16 bits of the digest, is indexed.
+    `wrapped` is a keyed digest of the id. Index pages do move, so only `bucket`, 16 bits of it, is indexed.
     """
 
     subject = models.CharField(max_length=ids.LENGTH)
     tenant_id = models.BigIntegerField()
     bucket = models.CharField(max_length=4)
-    digest = models.BinaryField()
+    wrapped = models.BinaryField()
 
     class Meta:
         indexes = [

@@ -4,12 +4,13 @@ from http.client import HTTPConnection
 from typing import Any
 
 from django.conf import settings
+from django.core.management import call_command
 from django.core.management.base import CommandError, CommandParser
 from filelock import FileLock, Timeout
 
+from ledger import vault
 from ledger.databases import migrate_both
 from ledger.management.base import ServiceCommand
-from memory.language import hub
 from mnemosyne import processes
 from mnemosyne.supervisor import Supervisor
 
@@ -18,6 +19,7 @@ HOST = "127.0.0.1"
 
 class Command(ServiceCommand):
     help = "Migrate, then run web, workers and beat on loopback until stopped."
+    opens_vault = False  # not before it is migrated
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
@@ -31,8 +33,6 @@ class Command(ServiceCommand):
                 self.serve(port, demo)
         except Timeout:
             raise CommandError(f"Another `mnemosyne serve` is using {settings.DATA_DIR}.") from None
-        except hub.ModelError as error:
-            raise CommandError(error) from None
         except KeyboardInterrupt:
             pass
 
@@ -44,13 +44,11 @@ class Command(ServiceCommand):
                 f"Cannot listen on port {port} ({error}). Choose another with --port."
             ) from None
         address = os.environ.setdefault("MNEMOSYNE_URL", f"http://{HOST}:{port}")
-        hub.prepare()
+        call_command("fetch_models")
         migrate_both()
+        vault.check_keyring()
         greeting = f"Mnemosyne is ready at {address}\n"
-        workers = {queue: processes.worker(queue) for queue in processes.POOLS}
-        with Supervisor(
-            {"web": processes.web(HOST, port), **workers, "beat": processes.beat()}
-        ) as supervisor:
+        with Supervisor(processes.commands(HOST, port)) as supervisor:
             while not _answers(port):
                 if not supervisor.tend(0.2):
                     return

@@ -1,0 +1,20 @@
+import os
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ledger.management.base import ServiceCommand
+from mnemosyne import processes
+
+
+class Command(ServiceCommand):
+    help = "Become one process of a production set-up. Run any number of each, but one beat."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("process", choices=["web", *processes.POOLS, "beat"])
+        parser.add_argument("--host", default="127.0.0.1", help="for web")
+        parser.add_argument("--port", type=int, default=8000, help="for web")
+
+    def handle(self, *args: Any, process: str, host: str, port: int, **options: Any) -> None:
+        command = processes.commands(host, port)[process]
+        os.execvp(command[0], command)
