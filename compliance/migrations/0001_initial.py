@@ -1,10 +1,15 @@
+import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("ledger", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
         migrations.CreateModel(
@@ -14,5 +19,122 @@ class Migration(migrations.Migration):
                 ("value", models.TextField()),
                 ("expires", models.DateTimeField(db_index=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Request",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "kind",
+                    models.CharField(choices=[("erasure", "Erasure"), ("access", "Access")], max_length=7),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("recorded", "Identity to confirm"),
+                            ("review", "In review"),
+                            ("second_approval", "Waiting for a second approver"),
+                            ("running", "Erasing"),
+                            ("waiting", "Waiting for recipients"),
+                            ("anchoring", "Waiting for the anchors"),
+                            ("closed", "Closed"),
+                        ],
+                        default="recorded",
+                        max_length=15,
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("erased", "Erased"),
+                            ("partly_erased", "Partly erased"),
+                            ("refused", "Refused"),
+                            ("withdrawn", "Withdrawn"),
+                            ("nothing_held", "Nothing held"),
+                            ("provided", "Copy provided"),
+                        ],
+                        max_length=13,
+                    ),
+                ),
+                (
+                    "ground",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("identity", "Identity not established, Art. 12(2) and 12(6)"),
+                            ("unfounded", "Manifestly unfounded or excessive, Art. 12(5)"),
+                            ("no_ground", "No ground for erasure applies, Art. 17(1)"),
+                            ("expression", "Freedom of expression and information, Art. 17(3)(a)"),
+                            ("legal_obligation", "Legal obligation or public task, Art. 17(3)(b)"),
+                            ("public_health", "Public health, Art. 17(3)(c)"),
+                            ("archiving", "Archiving, research or statistics, Art. 17(3)(d)"),
+                            ("legal_claims", "Legal claims, Art. 17(3)(e)"),
+                        ],
+                        help_text="Of a refusal.",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "regime",
+                    models.CharField(
+                        choices=[("gdpr", "GDPR"), ("uk_gdpr", "UK GDPR"), ("ccpa", "CCPA")], max_length=7
+                    ),
+                ),
+                (
+                    "subject",
+                    models.CharField(
+                        blank=True, db_index=True, help_text="Blank while nobody has this id.", max_length=30
+                    ),
+                ),
+                ("whole", models.BooleanField(help_text="Everything about the person, not one concept.")),
+                ("received_on", models.DateField()),
+                ("identity_asked_on", models.DateField(null=True)),
+                ("identity_arrived_on", models.DateField(null=True)),
+                ("acknowledged_on", models.DateField(null=True)),
+                ("extended_on", models.DateField(null=True)),
+                ("due_on", models.DateField()),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("identified_at", models.DateTimeField(null=True)),
+                ("closed_at", models.DateTimeField(null=True)),
+                (
+                    "record_kept_until",
+                    models.DateField(
+                        db_index=True,
+                        help_text="When the notes of a closed request, such as who asked, are erased.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["tenant", "state", "due_on"], name="request_by_state"),
+                    models.Index(fields=["tenant", "received_on"], name="request_by_receipt"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("tenant", "number"), name="one_request_per_number")
+                ],
+            },
         ),
     ]

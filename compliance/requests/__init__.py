@@ -1,0 +1,1 @@
+"""What erasure and access requests share: recording one, its text, and closing it."""

@@ -1,0 +1,163 @@
+"""Recording a request, and the changes that come before its answer."""
+
+from datetime import date, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.db.models import Max
+from django.utils import timezone
+
+from compliance import deadlines
+from compliance.models.requests import Regime, Request
+from compliance.requests import texts
+from ledger import chain, ids, limits, records
+from ledger.actions import Action
+from ledger.actors import OFFICERS, Actor
+from ledger.errors import Conflict, Refused
+from ledger.models.tenants import Tenant, User
+from memory import subjects
+
+EARLIEST = date(2000, 1, 1)
+
+
+def today(tenant: Tenant) -> date:
+    return timezone.localdate(timezone=ZoneInfo(tenant.time_zone))
+
+
+def record(
+    subject: str,
+    *,
+    received_on: date,
+    regime: str,
+    concept: str | None = None,
+    contact: str = "",
+    kind: str = Request.Kind.ERASURE,
+    actor: Actor,
+) -> Request:
+    """`subject` is the caller's id for the person, known to us or not. No concept means all of their data."""
+    actor.require(OFFICERS)
+    tenant = Tenant.objects.get(pk=actor.tenant_id)
+    if regime not in Regime.values:
+        raise Refused(f"The regime must be one of {', '.join(Regime.values)}.", field="regime")
+    if received_on < EARLIEST:
+        raise Refused(f"The date of receipt is before {EARLIEST.year}. Check the year.", field="received_on")
+    if concept is not None:
+        limits.check_text(concept, field="concept", limit=limits.LABEL)
+    with chain.writing(tenant.pk):
+        known = subjects.find(subject, tenant_id=tenant.pk)
+        last = Request.objects.filter(tenant=tenant).aggregate(last=Max("number"))["last"]
+        request = Request(
+            id=ids.new_id("req"),
+            tenant=tenant,
+            number=(last or 0) + 1,
+            kind=str(kind),
+            regime=str(regime),
+            subject=known.id if known else "",
+            whole=concept is None,
+            received_on=received_on,
+            assignee=User.objects.filter(ref=actor.id).first(),
+        )
+        request.due_on = deadlines.due_on(request)
+        request.save(force_insert=True)
+        facts = ("number", "kind", "regime", "subject", "whole", "received_on", "due_on")
+        chain.append(
+            Action.REQUEST_RECORDED,
+            request.id,
+            actor=actor,
+            **{name: getattr(request, name) for name in facts},
+        )
+        written = {texts.Kind.REQUESTER: subject, texts.Kind.CONTACT: contact, texts.Kind.CONCEPT: concept}
+        for text_kind, text in written.items():
+            if text:
+                texts.add(request, text_kind, text, actor=actor)
+    return request
+
+
+def get(id: str, *, actor: Actor) -> Request:
+    return records.get(Request, id, actor=actor)
+
+
+def change(request: Request, action: Action, changes: dict[str, Any], *, actor: Actor, **details: Any) -> int:
+    """Change fields of an open request with an entry that says so, and return the entry's position.
+
+    The due date follows the dates that it is worked out from. `request` is brought up to date.
+    """
+    actor.require(OFFICERS)
+    with chain.writing(actor.tenant_id):
+        request.refresh_from_db()
+        require_open(request)
+        for name, value in changes.items():
+            setattr(request, name, value)
+        if any(name.endswith("_on") for name in changes):
+            request.due_on = deadlines.due_on(request)
+            changes = changes | {"due_on": request.due_on}
+        request.save(update_fields=changes)
+        told = {name: _for_entry(value) for name, value in changes.items()}
+        return chain.append(action, request.id, actor=actor, **told, **details)
+
+
+def require_open(request: Request) -> None:
+    if not request.is_open:
+        raise Conflict(f"{request} is closed: {request.get_outcome_display().lower()}.")
+
+
+def ask_for_identity(request: Request, asked_on: date, *, actor: Actor) -> None:
+    """Note that the person was asked for proof. Under the UK GDPR the month then starts when it arrives."""
+    with chain.writing(actor.tenant_id):
+        request.refresh_from_db()
+        if request.identified_at:
+            raise Conflict("The person's identity is already confirmed.")
+        _check_day(request, asked_on, field="asked_on")
+        change(request, Action.REQUEST_CHANGED, {"identity_asked_on": asked_on}, actor=actor)
+
+
+def confirm_identity(request: Request, method: str, *, arrived_on: date | None = None, actor: Actor) -> None:
+    """Record how the officer knows that the right person asked. Confirming twice changes nothing."""
+    actor.require(OFFICERS)
+    limits.check_text(method, field="method")
+    with chain.writing(actor.tenant_id):
+        request.refresh_from_db()
+        if request.identified_at:
+            return
+        require_open(request)
+        changes: dict[str, Any] = {"state": Request.State.REVIEW, "identified_at": timezone.now()}
+        if request.identity_asked_on:
+            changes["identity_arrived_on"] = arrived_on = arrived_on or today(request.tenant)
+            _check_day(request, arrived_on, field="arrived_on")
+            if arrived_on < request.identity_asked_on:
+                raise Refused("The proof cannot have arrived before it was asked for.", field="arrived_on")
+        note = texts.add(request, texts.Kind.IDENTITY, method, actor=actor)
+        change(request, Action.REQUEST_IDENTIFIED, changes, actor=actor, note=note)
+
+
+def add_note(request: Request, text: str, *, actor: Actor) -> str:
+    actor.require(OFFICERS)
+    with chain.writing(actor.tenant_id):
+        request.refresh_from_db()
+        require_open(request)
+        return texts.add(request, texts.Kind.NOTE, text, actor=actor)
+
+
+def find_subject(request: Request) -> str:
+    """The person's reference as of now, or "". They may have been first recorded, or erased, since they asked."""
+    system = Actor.system(request.tenant_id)
+    name = texts.latest(request, texts.Kind.REQUESTER, actor=system)
+    known = subjects.find(name, tenant_id=request.tenant_id) if name else None
+    if known and known.id != request.subject and request.is_open:
+        change(request, Action.REQUEST_CHANGED, {"subject": known.id}, actor=system)
+    return known.id if known else ""
+
+
+def _check_day(request: Request, day: date, *, field: str) -> None:
+    if day < request.received_on:
+        raise Refused("This date is before the request was received.", field=field)
+    if day > max(today(request.tenant), request.received_on):
+        raise Refused("This date is in the future.", field=field)
+
+
+def _for_entry(value: Any) -> Any:
+    if isinstance(value, User):
+        return value.ref
+    if isinstance(value, datetime):
+        return ids.timestamp(value)
+    return str(value) if isinstance(value, str) else value
