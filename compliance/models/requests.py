@@ -1,13 +1,8 @@
 from django.db import models
 
+from compliance.deadlines import Regime
 from ledger import ids
 from ledger.models.tenants import Tenant, User
-
-
-class Regime(models.TextChoices):
-    GDPR = "gdpr", "GDPR"
-    UK_GDPR = "uk_gdpr", "UK GDPR"
-    CCPA = "ccpa", "CCPA"
 
 
 class Exemption(models.TextChoices):

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from compliance import deadlines
 from compliance.models.requests import REFUSAL_GROUNDS, Request
 from compliance.requests import recording, texts
 from ledger import chain, tombstones
@@ -29,7 +30,7 @@ def close(request: Request, outcome: str, *, ground: str = "", actor: Actor, **d
             "outcome": outcome,
             "ground": ground,
             "closed_at": timezone.now(),
-            "record_kept_until": recording.today(request.tenant) + RECORD_KEPT_FOR,
+            "record_kept_until": deadlines.today(request.tenant) + RECORD_KEPT_FOR,
         }
         erase_notes(request, *texts.COPIES_OF_THE_FACT, actor=actor, cause="request_closed")
         recording.change(request, Action.REQUEST_CLOSED, changes, actor=actor, **details)

@@ -2,13 +2,13 @@
 
 from datetime import date, datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.db.models import Max
 from django.utils import timezone
 
 from compliance import deadlines
-from compliance.models.requests import Regime, Request
+from compliance.deadlines import Deadline, Regime
+from compliance.models.requests import Request
 from compliance.requests import texts
 from ledger import chain, ids, limits, records
 from ledger.actions import Action
@@ -16,12 +16,6 @@ from ledger.actors import OFFICERS, Actor
 from ledger.errors import Conflict, Refused
 from ledger.models.tenants import Tenant, User
 from memory import subjects
-
-EARLIEST = date(2000, 1, 1)
-
-
-def today(tenant: Tenant) -> date:
-    return timezone.localdate(timezone=ZoneInfo(tenant.time_zone))
 
 
 def record(
@@ -39,8 +33,7 @@ def record(
     tenant = Tenant.objects.get(pk=actor.tenant_id)
     if regime not in Regime.values:
         raise Refused(f"The regime must be one of {', '.join(Regime.values)}.", field="regime")
-    if received_on < EARLIEST:
-        raise Refused(f"The date of receipt is before {EARLIEST.year}. Check the year.", field="received_on")
+    deadlines.check_received(received_on, tenant)
     if concept is not None:
         limits.check_text(concept, field="concept", limit=limits.LABEL)
     with chain.writing(tenant.pk):
@@ -57,7 +50,7 @@ def record(
             received_on=received_on,
             assignee=User.objects.filter(ref=actor.id).first(),
         )
-        request.due_on = deadlines.due_on(request)
+        request.due_on = deadline(request).due_on
         request.save(force_insert=True)
         facts = ("number", "kind", "regime", "subject", "whole", "received_on", "due_on")
         chain.append(
@@ -77,6 +70,16 @@ def get(id: str, *, actor: Actor) -> Request:
     return records.get(Request, id, actor=actor)
 
 
+def deadline(request: Request) -> Deadline:
+    return deadlines.compute(
+        request.regime,
+        request.received_on,
+        calendar=request.tenant.holiday_calendar,
+        extended=request.extended_on is not None,
+        proof_on=request.identity_arrived_on,
+    )
+
+
 def change(request: Request, action: Action, changes: dict[str, Any], *, actor: Actor, **details: Any) -> int:
     """Change fields of an open request with an entry that says so, and return the entry's position.
 
@@ -89,7 +92,7 @@ def change(request: Request, action: Action, changes: dict[str, Any], *, actor: 
         for name, value in changes.items():
             setattr(request, name, value)
         if any(name.endswith("_on") for name in changes):
-            request.due_on = deadlines.due_on(request)
+            request.due_on = deadline(request).due_on
             changes = changes | {"due_on": request.due_on}
         request.save(update_fields=changes)
         told = {name: _for_entry(value) for name, value in changes.items()}
@@ -122,7 +125,7 @@ def confirm_identity(request: Request, method: str, *, arrived_on: date | None =
         require_open(request)
         changes: dict[str, Any] = {"state": Request.State.REVIEW, "identified_at": timezone.now()}
         if request.identity_asked_on:
-            changes["identity_arrived_on"] = arrived_on = arrived_on or today(request.tenant)
+            changes["identity_arrived_on"] = arrived_on = arrived_on or deadlines.today(request.tenant)
             _check_day(request, arrived_on, field="arrived_on")
             if arrived_on < request.identity_asked_on:
                 raise Refused("The proof cannot have arrived before it was asked for.", field="arrived_on")
@@ -151,7 +154,7 @@ def find_subject(request: Request) -> str:
 def _check_day(request: Request, day: date, *, field: str) -> None:
     if day < request.received_on:
         raise Refused("This date is before the request was received.", field=field)
-    if day > max(today(request.tenant), request.received_on):
+    if day > deadlines.today(request.tenant):
         raise Refused("This date is in the future.", field=field)
 
 
