@@ -21,6 +21,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Report",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("about", models.CharField(db_index=True, max_length=30)),
+                ("position", models.BigIntegerField()),
+                ("body", models.TextField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("tenant", "position"), name="one_report_per_entry")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Request",
             fields=[
                 ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
