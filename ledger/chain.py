@@ -21,6 +21,8 @@ from ledger.proofs.hashing import GENESIS, MAX_ENTRY_BYTES, entry_hash, hashed_t
 FORMAT = 1
 COLUMNS = ("tenant_id", "position", "content", "ts", "prev", "hash", "mac", "action", "actor", "target")
 
+Authenticator = Callable[[int, str], str]
+
 canonical = msgspec.json.Encoder(order="sorted").encode
 
 
@@ -46,7 +48,7 @@ def head(tenant_id: int) -> tuple[int, str]:
     return (last[0][0] + 1, last[0][1]) if last else (0, GENESIS)
 
 
-def authenticator(tenant_id: int) -> Callable[[int, str], str]:
+def authenticator(tenant_id: int) -> Authenticator:
     """Gives the MAC of an entry from its position and hash."""
     keyed = hashlib.blake2b(b"%d|" % tenant_id, key=keyring.current().mac, digest_size=16)
 

@@ -1,0 +1,1 @@
+"""Backups, and bringing the databases back into line with the anchors."""
