@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import msgspec
 
-from ledger import ids, records
+from ledger import access, ids, records
 from ledger.actors import Actor, Role
-from ledger.errors import Refused
+from ledger.errors import Conflict, Refused
 from memory import holds, subjects
 from memory.models.memories import Memory
 from memory.statements import Line, Statement
@@ -30,12 +30,20 @@ def list_lines(name: str, cursor: str | None = None, *, actor: Actor) -> Listing
     subject = subjects.find(name, tenant_id=actor.tenant_id)
     if subject is None or (actor.role == Role.INTEGRATOR and holds.is_restricted(subject.id)):
         return Listing(0, [], None)
-    rows = Memory.objects.filter(subject=subject.id, state__in=LISTED)
+    rows = Memory.objects.filter(subject=subject.id, state__in=LISTED, replaced_by="")
     page = list(rows.filter(written__gte=int(cursor or 0)).defer("vector").order_by("written")[: PAGE + 1])
-    return Listing(rows.count(), lines_of(page[:PAGE]), str(page[PAGE].written) if len(page) > PAGE else None)
+    lines = lines_of(page[:PAGE])
+    access.record("list", subject.id, [line.memory_id for line in lines], actor=actor)
+    return Listing(rows.count(), lines, str(page[PAGE].written) if len(page) > PAGE else None)
+
+
+def require_unrestricted(subject: str, *, actor: Actor) -> None:
+    if actor.role == Role.INTEGRATOR and holds.is_restricted(subject):
+        raise Conflict("Processing of this subject is restricted. Only an officer can do this.")
 
 
 def lines_of(memories: Iterable[Memory]) -> list[Line]:
+    """The caller checks who may read them, and logs the read."""
     rows = {memory.id: memory for memory in memories}
     return [
         _line(rows[id], statement) for id, statement in records.open_many(rows.values(), Statement).items()
