@@ -13,42 +13,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="CacheRow",
-            fields=[
-                ("cache_key", models.CharField(max_length=255, primary_key=True, serialize=False)),
-                ("value", models.TextField()),
-                ("expires", models.DateTimeField(db_index=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Report",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("about", models.CharField(db_index=True, max_length=30)),
-                ("position", models.BigIntegerField()),
-                ("body", models.TextField()),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="ledger.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("tenant", "position"), name="one_report_per_entry")
-                ],
-            },
-        ),
-        migrations.CreateModel(
             name="Request",
             fields=[
                 ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
@@ -155,14 +119,201 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="CacheRow",
+            fields=[
+                ("cache_key", models.CharField(max_length=255, primary_key=True, serialize=False)),
+                ("value", models.TextField()),
+                ("expires", models.DateTimeField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Announcement",
+            fields=[
+                (
+                    "request",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="compliance.request",
+                    ),
+                ),
+                ("whole", models.BooleanField(help_text="Nothing of the person was kept.")),
+                ("memory_ids", models.TextField(blank=True, help_text="Separated by spaces.")),
+                ("created", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Channel",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ("subject", models.CharField(blank=True, max_length=30)),
+                ("written", models.BigIntegerField()),
+                ("position", models.BigIntegerField()),
+                ("created", models.DateTimeField()),
+                ("sealed", models.BinaryField()),
+                ("recipient", models.CharField(db_index=True, max_length=30)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+            ],
             options={
-                "indexes": [
-                    models.Index(fields=["tenant", "state", "due_on"], name="request_by_state"),
-                    models.Index(fields=["tenant", "received_on"], name="request_by_receipt"),
-                ],
-                "constraints": [
-                    models.UniqueConstraint(fields=("tenant", "number"), name="one_request_per_number")
-                ],
+                "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Recipient",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "always",
+                    models.BooleanField(
+                        default=False, help_text="Told of every erasure, whatever the log shows."
+                    ),
+                ),
+                ("active", models.BooleanField(default=True)),
+                (
+                    "keys",
+                    models.ManyToManyField(
+                        help_text="What these read, the recipient has.", related_name="+", to="ledger.apikey"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ledger.tenant"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Notice",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("planned", "Will be told"),
+                            ("skipped", "Left out"),
+                            ("sending", "Being sent"),
+                            ("delivered", "Told, not confirmed"),
+                            ("failed", "Not reached"),
+                            ("manual", "To tell by hand"),
+                            ("confirmed", "Confirmed"),
+                            ("attested", "Told by hand"),
+                            ("abandoned", "Closed unconfirmed"),
+                        ],
+                        max_length=9,
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("next_attempt", models.DateTimeField(db_index=True, null=True)),
+                (
+                    "trouble",
+                    models.CharField(blank=True, help_text="Why the last attempt failed.", max_length=200),
+                ),
+                ("opened_at", models.DateTimeField(null=True)),
+                ("delivered_at", models.DateTimeField(null=True)),
+                ("closed_at", models.DateTimeField(null=True)),
+                ("closed_by", models.CharField(blank=True, max_length=30)),
+                ("note", models.CharField(blank=True, max_length=30)),
+                (
+                    "request",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="notices",
+                        to="compliance.request",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+                (
+                    "recipient",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="notices",
+                        to="compliance.recipient",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Report",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("about", models.CharField(db_index=True, max_length=30)),
+                ("position", models.BigIntegerField()),
+                ("body", models.TextField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="request",
+            index=models.Index(fields=["tenant", "state", "due_on"], name="request_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="request",
+            index=models.Index(fields=["tenant", "received_on"], name="request_by_receipt"),
+        ),
+        migrations.AddConstraint(
+            model_name="request",
+            constraint=models.UniqueConstraint(fields=("tenant", "number"), name="one_request_per_number"),
+        ),
+        migrations.AddIndex(
+            model_name="channel",
+            index=models.Index(fields=["tenant", "position"], name="compliance__tenant__04bf90_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="channel",
+            index=models.Index(fields=["subject", "written"], name="compliance__subject_97543f_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="recipient",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_recipient_per_name"),
+        ),
+        migrations.AddIndex(
+            model_name="notice",
+            index=models.Index(fields=["tenant", "state"], name="notice_by_state"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=models.UniqueConstraint(fields=("request", "recipient"), name="one_notice_each"),
+        ),
+        migrations.AddConstraint(
+            model_name="report",
+            constraint=models.UniqueConstraint(fields=("tenant", "position"), name="one_report_per_entry"),
         ),
     ]

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -25,8 +26,12 @@ class Migration(migrations.Migration):
                     "record",
                     models.CharField(blank=True, help_text="Blank for the whole subject.", max_length=30),
                 ),
-                ("created", models.DateTimeField(auto_now_add=True)),
+                ("note", models.CharField(blank=True, max_length=30)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("placed_by", models.CharField(blank=True, max_length=30)),
                 ("released_at", models.DateTimeField(null=True)),
+                ("released_by", models.CharField(blank=True, max_length=30)),
+                ("release_note", models.CharField(blank=True, max_length=30)),
                 (
                     "tenant",
                     models.ForeignKey(

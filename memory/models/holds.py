@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from ledger import ids
 from ledger.models.tenants import Tenant
@@ -16,5 +17,15 @@ class Hold(models.Model):
     kind = models.CharField(max_length=11, choices=Kind)
     subject = models.CharField(max_length=ids.LENGTH, db_index=True)
     record = models.CharField(max_length=ids.LENGTH, blank=True, help_text="Blank for the whole subject.")
-    created = models.DateTimeField(auto_now_add=True)
+    note = models.CharField(max_length=ids.LENGTH, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+    placed_by = models.CharField(max_length=ids.LENGTH, blank=True)
     released_at = models.DateTimeField(null=True)
+    released_by = models.CharField(max_length=ids.LENGTH, blank=True)
+    release_note = models.CharField(max_length=ids.LENGTH, blank=True)
+
+    def __str__(self) -> str:
+        return self.id
+
+    def get_absolute_url(self) -> str:
+        return f"/holds/{self.id}"

@@ -1,0 +1,1 @@
+"""Telling downstream systems of an erasure (Art. 19)."""
