@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
-from uuid import UUID
+
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ ROW = np.dtype(
 
 @dataclass(slots=True)
 class Line:
-    id: UUID
+    id: str
     text: str
     confidence: float = 1.0
     conversation: str = ""
@@ -62,7 +62,7 @@ class Index:
     def __init__(self, lines: Iterable[Line] = ()) -> None:
         """Lines come in the order in which they were written."""
         self.lines: list[Line] = []
-        self.row_of: dict[UUID, int] = {}
+        self.row_of: dict[str, int] = {}
         self.postings: dict[str, array[int]] = defaultdict(lambda: array("i"))  # A row for each mention.
         self.speakers: dict[tuple[str, ...], int] = {}
         self.table = Growing(ROW)
@@ -96,7 +96,7 @@ class Index:
                 thread = self._threads.setdefault(line.conversation, row)
         return len(terms), line.confidence, speaker, "?" in line.text, thread, before, NONE, False
 
-    def add_vectors(self, passages: dict[UUID, Floats]) -> None:
+    def add_vectors(self, passages: dict[str, Floats]) -> None:
         """Give lines their vectors. Lines that are not here, or that have theirs, are passed over."""
         embedded = self.table.rows["embedded"]
         new = {
@@ -109,7 +109,7 @@ class Index:
             self.owners.extend(np.repeat(list(new), [len(vectors) for vectors in new.values()]))
             embedded[list(new)] = True
 
-    def set_confidence(self, id: UUID, confidence: float) -> None:
+    def set_confidence(self, id: str, confidence: float) -> None:
         row = self.row_of[id]
         self.lines[row].confidence = self.table.rows["confidence"][row] = confidence
 
@@ -117,7 +117,7 @@ class Index:
         """The rows that have no vector yet."""
         return np.flatnonzero(~self.table.rows["embedded"])
 
-    def passages(self) -> dict[UUID, Floats]:
+    def passages(self) -> dict[str, Floats]:
         owners = self.owners.rows
         starts = np.flatnonzero(np.diff(owners, prepend=NONE))
         groups = np.split(self.vectors.rows, starts)[1:]
@@ -129,7 +129,7 @@ class Index:
         index.add_vectors(self.passages())
         return index
 
-    def without(self, ids: Collection[UUID]) -> "Index":
+    def without(self, ids: Collection[str]) -> "Index":
         return self.rebuilt(line for line in self.lines if line.id not in ids)
 
     @property
