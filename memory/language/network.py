@@ -1,7 +1,6 @@
 """A converted model in memory: its tokenizer and its forward pass. Each process loads it on first use."""
 
 import json
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from memory.idle import IdleCache
 from memory.language import hub
 
 Floats = NDArray[np.float32]
@@ -17,6 +17,7 @@ Tokens = list[int]
 
 # Padded tokens in one forward pass. More is no faster on a CPU, and the buffers stay allocated.
 BATCH_TOKENS = 512
+IDLE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,10 @@ class Card:
 
 
 class Network:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, name: str, folder: Path) -> None:
         import ctranslate2
 
+        self.name = name
         self.card = Card(**json.loads((folder / "card.json").read_bytes()))
         self.head: list[Floats] = []
         if (folder / "head.npz").exists():
@@ -54,15 +56,23 @@ class Network:
                 yield number, states[: len(rows[number])]
 
 
-_loaded: dict[str, Network] = {}
-_loading = threading.Lock()
+_loaded: IdleCache[Network] = IdleCache(IDLE_SECONDS)
+_kept: dict[hub.Role, Network | None] = {}
 
 
 def load(role: hub.Role) -> Network:
-    with _loading:
-        if role.name not in _loaded:
-            _loaded[role.name] = Network(hub.converted(role))
-        return _loaded[role.name]
+    """A model that has not been used for a while is let go, so that idle workers stay small."""
+    if role in _kept and (kept := _kept[role]) and kept.name == role.name:
+        return kept
+    model = _loaded.get(role.name, lambda: Network(role.name, hub.converted(role)))
+    if role in _kept:
+        _kept[role] = model
+    return model
+
+
+def keep_loaded(role: hub.Role) -> None:
+    """Never let this model go once it is loaded: callers of this process wait for its answers."""
+    _kept.setdefault(role, None)
 
 
 def windows(tokens: Tokens, size: int) -> list[Tokens]:

@@ -45,13 +45,17 @@ class Memory(Sealed):
         help_text="When it was first written, if that was before an import or a claim.",
     )
     vector = models.BinaryField(null=True, help_text="Sealed under the memory's own key.")
+    vector_revision = models.BigIntegerField(null=True, help_text="`Subject.vectors` when it got its vector.")
 
     class Meta(Sealed.Meta):
         verbose_name_plural = "memories"
         indexes = [
             *Sealed.Meta.indexes,
             models.Index(
-                fields=["subject"], condition=models.Q(vector__isnull=True), name="memory_unindexed"
+                fields=["subject", "written"], condition=models.Q(vector__isnull=True), name="memory_unindexed"
+            ),
+            models.Index(
+                fields=["subject", "vector_revision"], condition=models.Q(vector_revision__isnull=False), name="memory_indexed"
             ),
         ]
 

@@ -1,0 +1,49 @@
+"""A cache whose entries go when they have not been used for a while, even if nothing else happens."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+V = TypeVar("V")
+
+
+class IdleCache(Generic[V]):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._entries: dict[str, tuple[V, float]] = {}  # Least recently used first.
+        self._lock = threading.Lock()
+        self._sweeper = threading.Thread()
+
+    def get(self, key: str, make: Callable[[], V]) -> V:
+        """Other callers wait while `make` runs, so a value is made once."""
+        with self._lock:
+            value = self._entries.pop(key)[0] if key in self._entries else make()
+            self._entries[key] = value, time.monotonic()
+            if not self._sweeper.is_alive():  # Also true in a forked child.
+                self._sweeper = threading.Thread(target=self._sweep, daemon=True)
+                self._sweeper.start()
+        return value
+
+    def drop(self, key: str) -> None:
+        with self._lock:
+            self._entries.pop(key, None)
+
+    def shrink(self, size_of: Callable[[V], int], limit: int) -> None:
+        """Drop the least recently used until the rest fit. The newest stays whatever its size."""
+        with self._lock:
+            excess = sum(size_of(value) for value, _ in self._entries.values()) - limit
+            for key in list(self._entries)[:-1]:
+                if excess <= 0:
+                    break
+                excess -= size_of(self._entries.pop(key)[0])
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._entries
+
+    def _sweep(self) -> None:
+        while True:
+            time.sleep(self.seconds / 10)
+            with self._lock:
+                oldest = time.monotonic() - self.seconds
+                self._entries = {key: entry for key, entry in self._entries.items() if entry[1] > oldest}
