@@ -89,7 +89,9 @@ def _check_condition(condition: str) -> None:
         nodes: list[Any] = [jmespath.compile(condition).parsed]
     except (JMESPathError, RecursionError) as error:
         at = getattr(error, "lex_position", None) or getattr(error, "lexer_position", 0)
-        detail = f"The condition is not valid JMESPath (at character {at + 1}). Numbers go in backticks: `500`."
+        detail = (
+            f"The condition is not valid JMESPath (at character {at + 1}). Numbers go in backticks: `500`."
+        )
         raise Refused(detail, field="condition") from None
     for node in nodes:
         children = [child for child in node["children"] if isinstance(child, dict)]
@@ -97,13 +99,17 @@ def _check_condition(condition: str) -> None:
         if node["type"] == "function_expression":
             _check_call(node["value"], len(children))
         elif node["type"].startswith("multi_select") and any(c["type"] != "literal" for c in children):
-            raise Refused("A condition may build a list only from literals, and no object.", field="condition")
+            raise Refused(
+                "A condition may build a list only from literals, and no object.", field="condition"
+            )
 
 
 def _check_call(function: str, arguments: int) -> None:
-    known = Functions.FUNCTION_TABLE.get(function)  # type: ignore[attr-defined]
+    known = Functions.FUNCTION_TABLE.get(function)
     if known is None or function in GROWING_FUNCTIONS:
         raise Refused("The condition calls an unknown function, or join or to_string.", field="condition")
     signature = known["signature"]
     if arguments < len(signature) or (arguments > len(signature) and not signature[-1].get("variadic")):
-        raise Refused(f"The condition calls {function} with the wrong number of arguments.", field="condition")
+        raise Refused(
+            f"The condition calls {function} with the wrong number of arguments.", field="condition"
+        )

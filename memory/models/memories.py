@@ -52,10 +52,14 @@ class Memory(Sealed):
         indexes = [
             *Sealed.Meta.indexes,
             models.Index(
-                fields=["subject", "written"], condition=models.Q(vector__isnull=True), name="memory_unindexed"
+                fields=["subject", "written"],
+                condition=models.Q(vector__isnull=True),
+                name="memory_unindexed",
             ),
             models.Index(
-                fields=["subject", "vector_revision"], condition=models.Q(vector_revision__isnull=False), name="memory_indexed"
+                fields=["subject", "vector_revision"],
+                condition=models.Q(vector_revision__isnull=False),
+                name="memory_indexed",
             ),
         ]
 

@@ -64,7 +64,9 @@ class Held:
             id: [frozenset(words.terms(name)) for name in group]
             for id, group in aliases.of_subject(subject).items()
         }
-        query = f"SELECT id, confidence FROM memory_memory WHERE {RECALLABLE} AND written <= %s ORDER BY written"
+        query = (
+            f"SELECT id, confidence FROM memory_memory WHERE {RECALLABLE} AND written <= %s ORDER BY written"
+        )
         confidences = dict(sql.fetch(query, [subject, self.written]))
         if confidences.keys() != self.index.row_of.keys():
             back = [id for id in confidences if id not in self.index.row_of]
@@ -88,7 +90,11 @@ class Held:
     def terms(self, query: str, without: Collection[str]) -> set[str]:
         """The query's words, and those of every other name of whatever it names."""
         asked = set(words.terms(query))
-        groups = [group for id, group in self.aliases.items() if id not in without and any(name and name <= asked for name in group)]
+        groups = [
+            group
+            for id, group in self.aliases.items()
+            if id not in without and any(name and name <= asked for name in group)
+        ]
         return asked.union(*(name for group in groups for name in group))
 
 

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -135,4 +134,10 @@ class Index:
     @property
     def size(self) -> int:
         """Roughly the bytes that it takes."""
-        return 4096 + 400 * len(self.lines) + 2 * self._characters + 200 * len(self.postings) + self.vectors.rows.nbytes
+        return (
+            4096
+            + 400 * len(self.lines)
+            + 2 * self._characters
+            + 200 * len(self.postings)
+            + self.vectors.rows.nbytes
+        )

@@ -74,7 +74,12 @@ def rank(index: Index, terms: Collection[str], vector: Floats | None, k: int) ->
     if len(rows) > k:
         rows = rows[scores[rows] >= np.partition(scores[rows], -k)[-k]]
     return [
-        Hit(index.lines[row], float(scores[row]), bool(own[row]), None if np.isnan(cosines[row]) else float(cosines[row]))
+        Hit(
+            index.lines[row],
+            float(scores[row]),
+            bool(own[row]),
+            None if np.isnan(cosines[row]) else float(cosines[row]),
+        )
         for row in rows[np.lexsort((-rows, -scores[rows]))][:k]
     ]
 

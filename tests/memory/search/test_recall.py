@@ -2,10 +2,10 @@ import json
 from collections import defaultdict
 
 import pytest
+from ledger.models.reads import Read
 
 from ledger import chain, records
 from ledger.actions import Action
-from ledger.models.reads import Read
 from memory import erasing, recall, subjects
 from memory.language import hub
 from memory.models.holds import Hold
@@ -66,7 +66,10 @@ def test_a_line_without_a_vector_can_outrank_lines_that_have_theirs(acme, no_ind
 
 
 def test_a_fact_at_the_end_of_a_long_line_is_found_by_meaning(acme):
-    long = "The meeting covered the budget for the new car park. " * 40 + "She cannot hear and uses sign language. " * 8
+    long = (
+        "The meeting covered the budget for the new car park. " * 40
+        + "She cannot hear and uses sign language. " * 8
+    )
     acme.retain("ana", long, *LINES)
     vectors.catch_up(ref(acme))
     assert texts(acme, "deaf", k=1) == [long]

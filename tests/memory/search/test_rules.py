@@ -38,10 +38,13 @@ def test_a_condition_is_true_or_false_as_jmespath_says(condition, state, applies
 
 
 @pytest.mark.parametrize(
-    "condition", ["zelda > 500", "zelda(@)", "length(zelda, a)", "[@, zelda]", "join(@, zelda)", "(" * 499, "'zelda"]
+    "condition",
+    ["zelda > 500", "zelda(@)", "length(zelda, a)", "[@, zelda]", "join(@, zelda)", "(" * 499, "'zelda"],
 )
 def test_a_bad_condition_is_refused_without_being_quoted(acme, condition):
-    response = acme.agent.post("/v1/memory/rules", {"subject": "ana", "text": "Text.", "condition": condition})
+    response = acme.agent.post(
+        "/v1/memory/rules", {"subject": "ana", "text": "Text.", "condition": condition}
+    )
     assert (response.status_code, response.json()["field"]) == (400, "condition")
     assert b"zelda" not in response.content
 
@@ -55,7 +58,9 @@ def test_recall_sees_through_aliases_in_both_directions(acme):
 
 
 def test_setting_aliases_replaces_those_of_the_names_given(acme):
-    acme.agent.call("memory/aliases", subject="ana", aliases={"Bob": ["Rob"], "Liz": ["Beth"], "Al": ["Bert"]})
+    acme.agent.call(
+        "memory/aliases", subject="ana", aliases={"Bob": ["Rob"], "Liz": ["Beth"], "Al": ["Bert"]}
+    )
     answer = acme.agent.call("memory/aliases", subject="ana", aliases={"bob": ["Bobby"], "Liz": []})
     assert listed(acme)["aliases"] == {"Al": ["Bert"], "bob": ["Bobby"]}
     assert answer["names"] == Alias.objects.count() == 2
