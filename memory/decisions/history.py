@@ -1,0 +1,129 @@
+"""Records of decisions, and their labels. They hold neither the state nor a question's text.
+
+An answer can tell what a line said, so a record is sealed under the keys of its subject, its lines, its
+rules and its batch request together. Erasing any of them erases it, in old backups too, and making
+one takes neither the chain's lock nor a key of its own.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import timedelta
+
+import msgspec
+from cryptography.exceptions import InvalidTag
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ledger import chain, ids, keyring, records, sealing, sql, vault
+from ledger.actions import Action
+from ledger.actors import WRITERS, Actor
+from ledger.errors import NotFound
+from ledger.models.sealed import Sealed
+from ledger.tombstones import Doomed
+from memory import holds
+from memory.decisions.models.records import Decision
+from memory.decisions.shapes import Answers, Case, Expected, Outcome, check_expected
+
+KEPT_FOR = timedelta(days=30)
+
+
+class Result(msgspec.Struct):
+    answers: Answers
+    question_hashes: dict[str, str]
+    without_memory: Answers | None
+    placebo: Answers | None
+    model: str | None
+    labels: Expected = {}
+
+
+def record(subject: str, case: Case, outcome: Outcome, *, tenant_id: int, request: str = "") -> str | None:
+    """Returns the record's id, or None if something that it rests on has just been erased."""
+    secret = sealing.derive(keyring.current().mac, f"questions|{tenant_id}")
+    hashes = {
+        id: hashlib.blake2b(msgspec.json.encode(question), key=secret, digest_size=8).hexdigest()
+        for id, question in case.questions.items()
+    }
+    result = Result(outcome.answers, hashes, outcome.without_memory, outcome.placebo, outcome.model)
+    row = Decision(ids.new_id("dec"), tenant_id, subject, " ".join(outcome.used()), request)
+    if not _seal(row, result):
+        return None
+    row.save(force_insert=True)
+    return row.id
+
+
+def opened(rows: Sequence[Decision]) -> dict[str, Result]:
+    """By id. One that rests on something erased is left out."""
+    keys, found = vault.keys(list({id for row in rows for id in _rests_on(row)})), {}
+    for row in rows:
+        if key := _joint_key(row, keys):
+            try:
+                found[row.id] = msgspec.json.decode(sealing.unseal(key, row.id, bytes(row.result)), type=Result)
+            except (InvalidTag, ValueError):
+                continue
+    return found
+
+
+def label(id: str, answers: Expected, *, actor: Actor) -> int:
+    """Say what the right answers were. A later label replaces an earlier one. Returns how many it now has."""
+    actor.require(WRITERS)
+    with chain.writing(actor.tenant_id):
+        row = records.get(Decision, id, actor=actor)
+        if result := opened([row]).get(id):
+            options = {name: tuple(answer.probabilities or ()) for name, answer in result.answers.items()}
+            check_expected(answers, options, field="answers")
+            result.labels |= answers
+        if not (result and _seal(row, result)):
+            raise NotFound("This decision was erased with something that it used.")
+        Decision.objects.filter(id=id).update(result=row.result, labelled=True)
+        chain.append(Action.DECISION_LABELLED, id, actor=actor, count=len(answers))
+    return len(result.labels)
+
+
+def delete_all(*, actor: Actor) -> tuple[int, int]:
+    """Returns how many records were deleted, with their labels, and how many a hold kept."""
+    actor.require(WRITERS)
+    return _delete(Decision.objects.filter(tenant_id=actor.tenant_id), actor=actor, cause="delete")
+
+
+def expire() -> None:
+    old = Decision.objects.filter(created__lt=timezone.now() - KEPT_FOR)
+    for tenant_id in set(old.values_list("tenant_id", flat=True).distinct()):
+        _delete(old.filter(tenant_id=tenant_id), actor=Actor.system(tenant_id), cause="expired")
+
+
+def drop_dependants(tenant_id: int, model: type[Sealed], rows: Sequence[Doomed]) -> None:
+    """Before an erasure: remove the records that it is about to make unreadable."""
+    going = {row.id for row in rows}
+    query = "SELECT id, subject, request, used FROM decisions_decision WHERE subject IN ({})"
+    dependants = [
+        id
+        for id, subject, request, used in sql.fetch_in(query, list({row.subject for row in rows if row.subject}))
+        if not going.isdisjoint([subject, request, *used.split()])
+    ]
+    sql.execute_in("DELETE FROM decisions_decision WHERE id IN ({})", dependants)
+
+
+def _delete(rows: QuerySet[Decision], *, actor: Actor, cause: str) -> tuple[int, int]:
+    with chain.writing(actor.tenant_id):
+        found = dict(rows.values_list("id", "subject"))
+        if free := list(found.keys() - holds.held(found.items())):
+            sql.execute_in("DELETE FROM decisions_decision WHERE id IN ({})", free)
+            chain.append(Action.DECISIONS_DELETED, ids.new_id("dec"), actor=actor, count=len(free), cause=cause)
+    return len(free), len(found) - len(free)
+
+
+def _rests_on(row: Decision) -> list[str]:
+    return f"{row.subject} {row.request} {row.used}".split()
+
+
+def _joint_key(row: Decision, keys: dict[str, bytes]) -> bytes | None:
+    if not all(id in keys for id in _rests_on(row)):
+        return None
+    secret = sealing.derive(keyring.current().mac, "decisions")
+    return hashlib.blake2b(b"".join(keys[id] for id in _rests_on(row)), key=secret).digest()
+
+
+def _seal(row: Decision, result: Result) -> bool:
+    if key := _joint_key(row, vault.keys(_rests_on(row))):
+        row.result = sealing.seal(key, row.id, msgspec.json.encode(result))
+    return key is not None
