@@ -116,7 +116,11 @@ def status(id: str, *, actor: Actor) -> BatchStatus:
 
 def _outcomes(requests: list[BatchRequest], actor: Actor) -> dict[str, Outcome]:
     """By request. A line that has been masked or soft-deleted since is not shown."""
-    rows = [row for part in sql.chunks(requests) for row in Decision.objects.filter(request__in=[r.id for r in part])]
+    rows = [
+        row
+        for part in sql.chunks(requests)
+        for row in Decision.objects.filter(request__in=[r.id for r in part])
+    ]
     shown = list(evidence.still_there(list({id for row in rows for id in row.used.split()})))
     lines = records.open_many(Memory.objects.defer("vector").in_bulk(shown).values(), Statement)
     rules = records.open_many(Rule.objects.in_bulk(shown).values(), RuleText)
@@ -142,7 +146,9 @@ def delete(id: str, *, actor: Actor, cause: str = "delete") -> tuple[int, int]:
     """Erase a batch's requests and results. Returns how many requests went, and how many a hold kept."""
     actor.require(WRITERS)
     with chain.writing(actor.tenant_id):
-        rows = dict(BatchRequest.objects.filter(batch=id, tenant_id=actor.tenant_id).values_list("id", "subject"))
+        rows = dict(
+            BatchRequest.objects.filter(batch=id, tenant_id=actor.tenant_id).values_list("id", "subject")
+        )
         held = holds.held(rows.items())
         erased = erasing.erase(BatchRequest, list(rows.keys() - held), actor=actor, cause=cause)
         if not held:

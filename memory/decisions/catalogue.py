@@ -47,7 +47,9 @@ def head_of(model: str) -> Head | None:
 def usable_head(model: str) -> Head:
     if head := head_of(model):
         return head
-    raise Conflict("This model is not trained yet, or was trained on other base models. Train it.", field="model")
+    raise Conflict(
+        "This model is not trained yet, or was trained on other base models. Train it.", field="model"
+    )
 
 
 def summary(model: str) -> Trained:

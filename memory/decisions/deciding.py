@@ -9,7 +9,16 @@ from memory.decisions import catalogue, evidence, history
 from memory.decisions.engine import Reader, probabilities
 from memory.decisions.head import Head, observe
 from memory.decisions.phrasing import describe
-from memory.decisions.shapes import Answer, Answers, Ask, DecisionRequest, Outcome, Question, UsedLine, UsedRule
+from memory.decisions.shapes import (
+    Answer,
+    Answers,
+    Ask,
+    DecisionRequest,
+    Outcome,
+    Question,
+    UsedLine,
+    UsedRule,
+)
 
 
 def decide(request: DecisionRequest, *, actor: Actor) -> Outcome:
@@ -35,7 +44,10 @@ def weigh(subject: str, ask: Ask, *, tenant_id: int, without: Collection[str] = 
     reader = Reader(describe(ask.state))
 
     def answers(lines_for: Callable[[str, Question], list[str]]) -> Answers:
-        return {id: _answer(reader, question, lines_for(id, question), head) for id, question in ask.questions.items()}
+        return {
+            id: _answer(reader, question, lines_for(id, question), head)
+            for id, question in ask.questions.items()
+        }
 
     found = evidence.gather(subject, ask, reader, without)
     outcome = Outcome(
@@ -47,7 +59,9 @@ def weigh(subject: str, ask: Ask, *, tenant_id: int, without: Collection[str] = 
     if ask.compare:
         outcome.without_memory = answers(lambda *_: [])
     if ask.placebo:
-        outcome.placebo = answers(lambda id, question: evidence.placebo(len(found.texts(id)), question, reader))
+        outcome.placebo = answers(
+            lambda id, question: evidence.placebo(len(found.texts(id)), question, reader)
+        )
     if gone := set(outcome.used()) - evidence.still_there(outcome.used()):
         return weigh(subject, ask, tenant_id=tenant_id, without={*without, *gone})
     return outcome
@@ -59,4 +73,7 @@ def _answer(reader: Reader, question: Question, lines: list[str], head: Head | N
     chances = [round(chance, 4) for chance in probabilities(logits).tolist()]
     if not question.options:
         return Answer(probability=chances[0])
-    return Answer(choice=question.options[logits.argmax()], probabilities=dict(zip(question.options, chances, strict=True)))
+    return Answer(
+        choice=question.options[logits.argmax()],
+        probabilities=dict(zip(question.options, chances, strict=True)),
+    )

@@ -129,7 +129,9 @@ class Reader:
         if len(text) <= EXCERPT_CHARACTERS:
             return text
         sentences = entailment.SENTENCE_END.split(text)
-        parts = list(dict.fromkeys(part for each in sentences for part in textwrap.wrap(each, EXCERPT_CHARACTERS)))
+        parts = list(
+            dict.fromkeys(part for each in sentences for part in textwrap.wrap(each, EXCERPT_CHARACTERS))
+        )
         new = [part for part in parts if part not in self._vectors]
         self._vectors.update(zip(new, encoder.embed(new), strict=True))
         chosen, room = set(), EXCERPT_CHARACTERS

@@ -49,13 +49,16 @@ def gather(subject: str, case: Case, reader: Reader, without: Collection[str] = 
         return Evidence(read_by={id: set() for id in case.questions})
     vectors.catch_up(subject, INDEXING_SECONDS)
     queries = [" ".join((question.text, *question.options)) for question in case.questions.values()]
-    *for_questions, for_state = recall.search(subject, [*queries, reader.state], LINES_FOR_QUESTION, without=without)
+    *for_questions, for_state = recall.search(
+        subject, [*queries, reader.state], LINES_FOR_QUESTION, without=without
+    )
     applying = {
         id: rule.text
         for id, rule in rules.of_subject(subject).items()
         if id not in without and rule.applies(case.state)
     }
-    lines, read_by = {}, {}
+    lines: dict[str, str] = {}
+    read_by = {}
     for (id, question), hits in zip(case.questions.items(), for_questions, strict=True):
         found = {
             hit.line.id: hit.line.text
@@ -86,5 +89,7 @@ def placebo(count: int, question: Question, reader: Reader) -> list[str]:
 
 def still_there(ids: Sequence[str]) -> set[str]:
     """Those of these lines and rules that a decision could still use."""
-    lines = sql.fetch_in("SELECT id FROM memory_memory WHERE state = %s AND id IN ({})", ids, Memory.State.ACTIVE.value)
+    lines = sql.fetch_in(
+        "SELECT id FROM memory_memory WHERE state = %s AND id IN ({})", ids, Memory.State.ACTIVE.value
+    )
     return {id for (id,) in lines + sql.fetch_in("SELECT id FROM memory_rule WHERE id IN ({})", ids)}

@@ -23,7 +23,9 @@ def add(new: NewGoldenCase, *, actor: Actor) -> str:
     actor.require(WRITERS)
     case = LabelledCase(new.state, new.questions, new.expected)
     case.check()
-    check_expected(case.expected, {id: asked.options for id, asked in case.questions.items()}, field="expected")
+    check_expected(
+        case.expected, {id: asked.options for id, asked in case.questions.items()}, field="expected"
+    )
     known = subjects.find(new.subject, tenant_id=actor.tenant_id)
     found = evidence.gather(known.id if known else "", case, Reader(describe(case.state)))
     with chain.writing(actor.tenant_id):

@@ -53,15 +53,21 @@ class Head(msgspec.Struct):
         return corrected
 
     def accuracy(self, examples: list[tuple[Observation, int]]) -> float:
-        return round(sum(int(self.logits(seen).argmax()) == right for seen, right in examples) / len(examples), 4)
+        return round(
+            sum(int(self.logits(seen).argmax()) == right for seen, right in examples) / len(examples), 4
+        )
 
 
 def fit(examples: Iterable[tuple[Observation, int]]) -> Head:
     """Each example comes with the number of its right answer."""
     by_question = defaultdict(list)
-    for seen, right in sorted(examples, key=lambda pair: (pair[0].question, pair[0].features.tobytes(), pair[1])):
+    for seen, right in sorted(
+        examples, key=lambda pair: (pair[0].question, pair[0].features.tobytes(), pair[1])
+    ):
         by_question[seen.question].append((seen, right))
-    return Head({question: _regress(group).astype("<f4").tobytes() for question, group in by_question.items()})
+    return Head(
+        {question: _regress(group).astype("<f4").tobytes() for question, group in by_question.items()}
+    )
 
 
 def _regress(examples: list[tuple[Observation, int]]) -> Floats:

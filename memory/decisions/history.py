@@ -44,7 +44,7 @@ def record(subject: str, case: Case, outcome: Outcome, *, tenant_id: int, reques
         for id, question in case.questions.items()
     }
     result = Result(outcome.answers, hashes, outcome.without_memory, outcome.placebo, outcome.model)
-    row = Decision(ids.new_id("dec"), tenant_id, subject, " ".join(outcome.used()), request)
+    row = Decision(id=ids.new_id("dec"), tenant_id=tenant_id, subject=subject, used=" ".join(outcome.used()), request=request)
     if not _seal(row, result):
         return None
     row.save(force_insert=True)
@@ -57,7 +57,9 @@ def opened(rows: Sequence[Decision]) -> dict[str, Result]:
     for row in rows:
         if key := _joint_key(row, keys):
             try:
-                found[row.id] = msgspec.json.decode(sealing.unseal(key, row.id, bytes(row.result)), type=Result)
+                found[row.id] = msgspec.json.decode(
+                    sealing.unseal(key, row.id, bytes(row.result)), type=Result
+                )
             except (InvalidTag, ValueError):
                 continue
     return found
@@ -97,7 +99,9 @@ def drop_dependants(tenant_id: int, model: type[Sealed], rows: Sequence[Doomed])
     query = "SELECT id, subject, request, used FROM decisions_decision WHERE subject IN ({})"
     dependants = [
         id
-        for id, subject, request, used in sql.fetch_in(query, list({row.subject for row in rows if row.subject}))
+        for id, subject, request, used in sql.fetch_in(
+            query, list({row.subject for row in rows if row.subject})
+        )
         if not going.isdisjoint([subject, request, *used.split()])
     ]
     sql.execute_in("DELETE FROM decisions_decision WHERE id IN ({})", dependants)
@@ -108,7 +112,9 @@ def _delete(rows: QuerySet[Decision], *, actor: Actor, cause: str) -> tuple[int,
         found = dict(rows.values_list("id", "subject"))
         if free := list(found.keys() - holds.held(found.items())):
             sql.execute_in("DELETE FROM decisions_decision WHERE id IN ({})", free)
-            chain.append(Action.DECISIONS_DELETED, ids.new_id("dec"), actor=actor, count=len(free), cause=cause)
+            chain.append(
+                Action.DECISIONS_DELETED, ids.new_id("dec"), actor=actor, count=len(free), cause=cause
+            )
     return len(free), len(found) - len(free)
 
 

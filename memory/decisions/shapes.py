@@ -102,4 +102,6 @@ def check_expected(expected: Expected, options: Mapping[str, tuple[str, ...]], *
         if id not in options:
             raise Refused("An answer is given under an id that no question has.", field=field)
         if answer not in (options[id] or (True, False)):
-            raise Refused("A statement's answer is true or false; a choice's is one of its options.", field=field)
+            raise Refused(
+                "A statement's answer is true or false; a choice's is one of its options.", field=field
+            )

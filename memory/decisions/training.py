@@ -83,7 +83,9 @@ def retrain_without(scope: Scope, model: str, *, actor: Actor, cause: str = "ret
     if ids := going():
         refuse_if_held(ids, scope)
         exists = TunedModel.objects.filter(id=model).exists()
-        if not (exists and _fit(model, others, lambda done, total: None, actor=actor, cause=cause, **details)):
+        if not (
+            exists and _fit(model, others, lambda done, total: None, actor=actor, cause=cause, **details)
+        ):
             catalogue.delete([model], actor=actor, cause=cause, **details)
     return catalogue.summary(model)
 
@@ -134,7 +136,9 @@ def _study(source: Source, case: LabelledCase) -> Studied:
     for id, answer in case.expected.items():
         question = case.questions[id]
         choices: Sequence[str | bool] = question.options or (True, False)
-        examples.append((observe(reader, question, reader.read(question, found.texts(id))), choices.index(answer)))
+        examples.append(
+            (observe(reader, question, reader.read(question, found.texts(id))), choices.index(answer))
+        )
     return Studied(source, case, [*found.lines, *found.rules], examples)
 
 

@@ -17,6 +17,7 @@ from memory.search.index import NONE, Index, Line
 
 K1, B = 0.9, 0.4  # BM25's saturation and length normalisation, as usual for short passages.
 MIN_TURNS = 8  # A label that opens fewer lines may be a heading, as in "Allergy: penicillin".
+UNSEEN_LINES = 100  # Without these, no word of a subject with a few lines would count as rare.
 MAX_TERMS = 64  # Of a longer query, the rarest words count.
 
 OWN_WORDS, NEARBY_WORDS, CONVERSATION_WORDS = 1.0, 2.5, 1.1
@@ -96,7 +97,7 @@ def _word_scores(index: Index, table: NDArray[Any], terms: set[str]) -> Floats:
     known = sorted((len(index.postings[term]), term) for term in terms if term in index.postings)
     for _, term in known[:MAX_TERMS]:
         rows, mentions = np.unique(np.array(index.postings[term]), return_counts=True)
-        rarity = np.log1p((count - len(rows) + 0.5) / (len(rows) + 0.5))
+        rarity = np.log1p((count + UNSEEN_LINES - len(rows) + 0.5) / (len(rows) + 0.5))
         weights = rarity * mentions * (K1 + 1) / (mentions + K1 * (1 - B + B * lengths[rows] / mean_length))
         total += rarity
         nearby, best = np.zeros((2, count), np.float32)

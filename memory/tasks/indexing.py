@@ -4,8 +4,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from celery import shared_task
-
 from ledger import jobs, tombstones
 from ledger.models.sealed import Sealed
 from memory.search import cache, vectors
@@ -24,7 +22,7 @@ class Agenda:
 agenda = Agenda()
 
 
-@shared_task(queue="index")
+@jobs.task("index")
 def index_first(subject: str) -> None:
     agenda.asked_about.pop(subject, None)
     agenda.asked_about[subject] = None

@@ -10,7 +10,9 @@ class Decision(models.Model):
     """What was answered. See `memory.decisions.history` for how `result` is sealed."""
 
     id = models.CharField(primary_key=True, max_length=ids.LENGTH)
-    tenant = models.ForeignKey(Tenant, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+")
+    tenant = models.ForeignKey(
+        Tenant, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+"
+    )
     subject = models.CharField(max_length=ids.LENGTH, blank=True, db_index=True)
     used = models.TextField(blank=True, help_text="The ids of its lines and rules, separated by spaces.")
     request = models.CharField(max_length=ids.LENGTH, blank=True, db_index=True, help_text="If from a batch.")

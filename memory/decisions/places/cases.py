@@ -14,7 +14,9 @@ from memory.place import Certainty, Item, Place, Scope, Step
 
 class StoredRequests(Place):
     def find(self, scope: Scope) -> list[Item]:
-        found = tracing.affected(list(self.model._default_manager.filter(subject=scope.subject).order_by("written")), scope)
+        found = tracing.affected(
+            list(self.model._default_manager.filter(subject=scope.subject).order_by("written")), scope
+        )
         held = holds.held((id, scope.subject) for id in found)
         return [Item(self.name, id, certainty, why, id in held) for id, (certainty, why) in found.items()]
 
@@ -51,7 +53,9 @@ class TunedModels(Place):
         for model, cases in self._cases(scope).items():
             certainty = Certainty.LIKELY if set(cases.values()) == {Certainty.LIKELY} else Certainty.DERIVED
             why = f"It was trained on {len(cases)} such {'case' if len(cases) == 1 else 'cases'}."
-            items.append(Item(self.name, model, certainty, why, bool(holds.held((id, scope.subject) for id in cases))))
+            items.append(
+                Item(self.name, model, certainty, why, bool(holds.held((id, scope.subject) for id in cases)))
+            )
         return items
 
     def erase(self, scope: Scope, ids: Sequence[str], *, actor: Actor, cause: str) -> list[str]:

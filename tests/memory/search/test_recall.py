@@ -2,10 +2,10 @@ import json
 from collections import defaultdict
 
 import pytest
-from ledger.models.reads import Read
 
 from ledger import chain, records
 from ledger.actions import Action
+from ledger.models.reads import Read
 from memory import erasing, recall, subjects
 from memory.language import hub
 from memory.models.holds import Hold
