@@ -44,7 +44,13 @@ def record(subject: str, case: Case, outcome: Outcome, *, tenant_id: int, reques
         for id, question in case.questions.items()
     }
     result = Result(outcome.answers, hashes, outcome.without_memory, outcome.placebo, outcome.model)
-    row = Decision(id=ids.new_id("dec"), tenant_id=tenant_id, subject=subject, used=" ".join(outcome.used()), request=request)
+    row = Decision(
+        id=ids.new_id("dec"),
+        tenant_id=tenant_id,
+        subject=subject,
+        used=" ".join(outcome.used()),
+        request=request,
+    )
     if not _seal(row, result):
         return None
     row.save(force_insert=True)

@@ -41,6 +41,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Alias",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ("subject", models.CharField(blank=True, max_length=30)),
+                ("written", models.BigIntegerField()),
+                ("position", models.BigIntegerField()),
+                ("created", models.DateTimeField()),
+                ("sealed", models.BinaryField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "aliases",
+                "abstract": False,
+                "indexes": [
+                    models.Index(fields=["tenant", "position"], name="memory_alia_tenant__e0042e_idx"),
+                    models.Index(fields=["subject", "written"], name="memory_alia_subject_aa3650_idx"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Memory",
             fields=[
                 ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
@@ -80,6 +109,10 @@ class Migration(migrations.Migration):
                 ),
                 ("vector", models.BinaryField(help_text="Sealed under the memory's own key.", null=True)),
                 (
+                    "vector_revision",
+                    models.BigIntegerField(help_text="`Subject.vectors` when it got its vector.", null=True),
+                ),
+                (
                     "tenant",
                     models.ForeignKey(
                         db_constraint=False,
@@ -98,9 +131,42 @@ class Migration(migrations.Migration):
                     models.Index(fields=["subject", "written"], name="memory_memo_subject_9fcc13_idx"),
                     models.Index(
                         condition=models.Q(("vector__isnull", True)),
-                        fields=["subject"],
+                        fields=["subject", "written"],
                         name="memory_unindexed",
                     ),
+                    models.Index(
+                        condition=models.Q(("vector_revision__isnull", False)),
+                        fields=["subject", "vector_revision"],
+                        name="memory_indexed",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Rule",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ("subject", models.CharField(blank=True, max_length=30)),
+                ("written", models.BigIntegerField()),
+                ("position", models.BigIntegerField()),
+                ("created", models.DateTimeField()),
+                ("sealed", models.BinaryField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "indexes": [
+                    models.Index(fields=["tenant", "position"], name="memory_rule_tenant__4e559c_idx"),
+                    models.Index(fields=["subject", "written"], name="memory_rule_subject_c1657a_idx"),
                 ],
             },
         ),

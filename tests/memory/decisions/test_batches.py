@@ -11,7 +11,9 @@ from memory.place import PLACES, Scope
 
 ALLERGY = "Is allergic to penicillin."
 QUESTIONS = {"allergic": {"text": "The patient is allergic to penicillin."}}
-REQUESTS = [{"subject": name, "state": "A chest infection.", "questions": QUESTIONS} for name in ("ana", "bo")]
+REQUESTS = [
+    {"subject": name, "state": "A chest infection.", "questions": QUESTIONS} for name in ("ana", "bo")
+]
 
 
 def run(cast):
@@ -74,7 +76,9 @@ def test_a_line_erased_while_a_batch_runs_is_in_no_result(acme, monkeypatch):
 
 def test_a_request_erased_while_it_is_being_decided_leaves_no_result(acme, monkeypatch):
     weigh = deciding.weigh
-    monkeypatch.setattr(deciding, "weigh", lambda *given, **named: erase_subjects_requests(acme) or weigh(*given, **named))
+    monkeypatch.setattr(
+        deciding, "weigh", lambda *given, **named: erase_subjects_requests(acme) or weigh(*given, **named)
+    )
     assert (states(acme, run(acme)), Decision.objects.count()) == (["erased", "done"], 1)
 
 

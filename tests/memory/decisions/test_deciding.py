@@ -12,7 +12,11 @@ from memory.models.holds import Hold
 from memory.models.memories import Memory
 
 OPT_OUT = "Ines Kolb, who buys for Harlow Mills, told us to stop sending her marketing email."
-LINES = ["Harlow Mills settles its invoices by bank transfer.", OPT_OUT, "They raised two tickets about exports."]
+LINES = [
+    "Harlow Mills settles its invoices by bank transfer.",
+    OPT_OUT,
+    "They raised two tickets about exports.",
+]
 LAUNCH = {
     "subject": "harlow",
     "state": "The launch email for our new range is ready to go to the contact at Harlow Mills.",
@@ -84,7 +88,9 @@ def test_a_rule_is_read_only_when_its_condition_holds(acme):
 
 def test_a_choice_follows_the_memory(acme):
     acme.retain("harlow", "Always books a window seat.")
-    questions = {"seat": {"text": "Which seat does the passenger want?", "options": ["aisle", "window", "middle"]}}
+    questions = {
+        "seat": {"text": "Which seat does the passenger want?", "options": ["aisle", "window", "middle"]}
+    }
     answer = decide(acme, state={"flight": "LH 400"}, questions=questions)["answers"]["seat"]
     assert answer["choice"] == "window"
     assert sum(answer["probabilities"].values()) == pytest.approx(1, abs=0.001)

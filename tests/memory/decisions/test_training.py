@@ -20,7 +20,9 @@ CASES = [
 
 def add(cast, cases=CASES):
     return [
-        cast.agent.call("golden", subject=subject, state=state, questions=QUESTIONS, expected={"team": team})["id"]
+        cast.agent.call("golden", subject=subject, state=state, questions=QUESTIONS, expected={"team": team})[
+            "id"
+        ]
         for subject, state, team in cases
     ]
 
@@ -48,7 +50,10 @@ def test_a_model_learns_what_the_frozen_one_cannot_know_and_applies_it_to_new_st
     assert trained["accuracy_before"] < 1
     assert acme.agent.read("finetune") == {"models": [trained]}
     for model in ("routing", trained["model"]):
-        for state, team in (("You took my payment two times.", "desk B"), ("The software keeps hanging.", "desk A")):
+        for state, team in (
+            ("You took my payment two times.", "desk B"),
+            ("The software keeps hanging.", "desk A"),
+        ):
             answer = acme.agent.call("decisions", subject="di", state=state, questions=QUESTIONS, model=model)
             assert answer["answers"]["team"]["choice"] == team
 
@@ -79,7 +84,9 @@ def test_a_model_with_no_other_cases_is_deleted_instead_of_retrained(acme):
 def test_a_model_still_holds_a_person_after_their_golden_cases_are_deleted(acme, outsider):
     ids = add(acme)
     model = train(acme)
-    assert outsider.agent.call("golden/delete", ids=ids) == outsider.agent.call("finetune/delete", model=model)
+    assert outsider.agent.call("golden/delete", ids=ids) == outsider.agent.call(
+        "finetune/delete", model=model
+    )
     assert acme.agent.call("golden/delete", ids=ids[:2]) == {"deleted": 2}
     assert [item.id for item in PLACES["models"].find(whole(acme, "ana"))] == [model]
     assert [acme.agent.call("finetune/delete", model=model)["deleted"] for _ in range(2)] == [1, 0]
@@ -88,7 +95,9 @@ def test_a_model_still_holds_a_person_after_their_golden_cases_are_deleted(acme,
 
 def test_a_concept_reaches_the_cases_that_quote_it_or_used_its_line_and_no_others(acme):
     [line] = acme.retain("ana", "Her card was cloned in March.")
-    used, quoting, _ = add(acme, [CASES[0], ("ana", "Zelda sings.", "desk A"), ("ana", "It snows.", "desk A")])
+    used, quoting, _ = add(
+        acme, [CASES[0], ("ana", "Zelda sings.", "desk A"), ("ana", "It snows.", "desk A")]
+    )
     model = train(acme)
     scope = Scope(
         acme.tenant.pk,
@@ -104,7 +113,9 @@ def test_a_concept_reaches_the_cases_that_quote_it_or_used_its_line_and_no_other
 
 def test_cases_erased_while_a_model_is_trained_leave_no_copy(acme, monkeypatch):
     ids, fit = add(acme), training.fit
-    monkeypatch.setattr(training, "fit", lambda examples: [golden.delete(ids[:2], actor=acme.system), fit(examples)][1])
+    monkeypatch.setattr(
+        training, "fit", lambda examples: [golden.delete(ids[:2], actor=acme.system), fit(examples)][1]
+    )
     raced = train(acme)
     assert not TrainingCase.objects.filter(subject=ref(acme, "ana")).exists()
     assert catalogue.head_of(raced) == catalogue.head_of(train(acme, "afterwards"))
@@ -146,8 +157,14 @@ def test_a_hold_keeps_its_own_cases_and_does_not_block_another_persons_erasure(a
 
 @pytest.mark.parametrize("expected", [{}, {"other": True}, {"team": True}, {"team": "desk C"}])
 def test_a_golden_case_with_an_impossible_answer_is_refused(acme, expected):
-    response = acme.agent.post("/v1/golden", {"subject": "ana", "state": "", "questions": QUESTIONS, "expected": expected})
-    assert (response.status_code, response.json()["field"], GoldenCase.objects.count()) == (400, "expected", 0)
+    response = acme.agent.post(
+        "/v1/golden", {"subject": "ana", "state": "", "questions": QUESTIONS, "expected": expected}
+    )
+    assert (response.status_code, response.json()["field"], GoldenCase.objects.count()) == (
+        400,
+        "expected",
+        0,
+    )
 
 
 def test_training_needs_cases_and_deleting_cases_needs_a_filter(acme):

@@ -11,7 +11,9 @@ from memory.search.index import Index, Line
 from memory.search.ranking import rank
 
 WORDS = st.lists(st.sampled_from(["bees", "roof", "violin", "Porto", "the", "why?"]), min_size=1, max_size=4)
-LINES = st.lists(st.tuples(st.sampled_from(["", "Ana: ", "Bo: "]), WORDS, st.sampled_from(["", "a", "b"])), max_size=30)
+LINES = st.lists(
+    st.tuples(st.sampled_from(["", "Ana: ", "Bo: "]), WORDS, st.sampled_from(["", "a", "b"])), max_size=30
+)
 
 
 def ranked(index, query, vector=None, k=5):
