@@ -14,6 +14,8 @@ from ledger.sql import VAULT
 
 DESTROYED = bytes(WRAPPED_BYTES)
 PURGE_SECONDS = 20
+# The tables with a `wrapped` column, each with the column that it is bound to.
+WRAPPED_TABLES = {"ledger_vaultkey": "record", "ledger_vaultname": "subject"}
 
 
 def masters() -> dict[bytes, Master]:

@@ -14,8 +14,9 @@ POOLS = {
 }
 
 
-def commands(host: str, port: int) -> dict[str, list[str]]:
-    return {"web": _web(host, port), **{queue: _worker(queue) for queue in POOLS}, "beat": [*CELERY, "beat"]}
+def commands(host: str, port: int, web_workers: int = 1) -> dict[str, list[str]]:
+    web = [*_web(host, port), "--workers", str(web_workers)]
+    return {"web": web, **{queue: _worker(queue) for queue in POOLS}, "beat": [*CELERY, "beat"]}
 
 
 def _web(host: str, port: int) -> list[str]:

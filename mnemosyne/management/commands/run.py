@@ -14,7 +14,8 @@ class Command(ServiceCommand):
         parser.add_argument("process", choices=["web", *processes.POOLS, "beat"])
         parser.add_argument("--host", default="127.0.0.1", help="for web")
         parser.add_argument("--port", type=int, default=8000, help="for web")
+        parser.add_argument("--workers", type=int, default=1, help="for web: how many processes")
 
-    def handle(self, *args: Any, process: str, host: str, port: int, **options: Any) -> None:
-        command = processes.commands(host, port)[process]
+    def handle(self, *args: Any, process: str, host: str, port: int, workers: int, **options: Any) -> None:
+        command = processes.commands(host, port, workers)[process]
         os.execvp(command[0], command)
