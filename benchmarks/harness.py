@@ -10,6 +10,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from tests.support.stack import ROOT, Stack
 
 SHARED_DATA = ROOT.parent / "shared" / "data"
@@ -120,6 +122,10 @@ class Bench:
     def client(self, tenant: str) -> Client:
         created = self.stack.run("apikey", "create", "--tenant", tenant, "--role", "officer")
         return Client(self.stack.port, created.stdout.split()[-1])
+
+    def processes(self) -> list[psutil.Process]:
+        server = psutil.Process(self.stack.process.pid)
+        return [server, *server.children(recursive=True)]
 
     def size(self, full: int) -> int:
         return max(full // 100, 5) if self.quick else full

@@ -34,9 +34,13 @@ def measure(
         return 1 / statistics.mean(timed(lambda line: brain.retain(line, fast=fastest), lines))
     if work == "verify":
         for number in range(entries):
-            brain.ledger.append("retain", f"{number:016x}", {"content": lines[number % len(lines)]})
+            brain.ledger.append(
+                "retain", f"{number:016x}", {"content_preview": lines[number % len(lines)][:50]}
+            )
         return statistics.median(timed(lambda _: _valid(brain.verify_integrity(), entries), [None] * 3))
-    batches = [[(line, "semantic", {}) for line in lines[at : at + 200]] for at in range(0, len(lines), 200)]
+    batches: list[Any] = [
+        [(line, "semantic", {}) for line in lines[at : at + 200]] for at in range(0, len(lines), 200)
+    ]
     if work == "retain_batch":
         return 200 / statistics.mean(timed(lambda batch: brain.retain_batch(batch, fast=fastest), batches))
     for batch in batches:

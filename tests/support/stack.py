@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import httpx
 
@@ -55,7 +56,7 @@ class Stack:
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(OWN_VARIABLES)}
         self.env |= {"MNEMOSYNE_DATA": str(self.data), "PYTHONPATH": str(ROOT), **(env or {})}
-        self.process = None
+        self.process: Any = None
         self._cleanup = ExitStack()
 
     def __enter__(self):
