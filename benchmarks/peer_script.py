@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import os
 import resource
 import statistics
 import sys
@@ -28,6 +29,8 @@ def timed(work: Callable[[Any], object], inputs: list[Any]) -> list[float]:
 def measure(
     folder: str, work: str, lines: list[str], fastest: bool, queries: list[str], entries: int
 ) -> float:
+    if fastest:
+        os.environ["MNEMOSYNE_WRITE_DEDUPE"] = "0"
     features = dict.fromkeys(["enable_embeddings", "enable_graph", "enable_stats"], not fastest)
     brain = importlib.import_module("mnemosyne").MemoryBrain(folder, **features)
     if work == "retain":

@@ -7,11 +7,12 @@ from django.db import connections, transaction
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from ledger import chain, keyring, sql, vault
+from ledger import anchors, chain, keyring, sql, vault
 from ledger.actions import Action
 from ledger.actors import Actor
 from ledger.errors import Conflict
 from ledger.models.tenants import Tenant
+from ledger.recovery import backups
 from ledger.sql import VAULT
 
 STEP = 2_000
@@ -32,12 +33,12 @@ def rotate_master(progress: Callable[[int], None] = lambda done: None) -> int:
     return done
 
 
-def retire_old_master(*, backed_up: bool) -> None:
+def retire_old_master() -> None:
     """Destroy the older master key, and with it the erased keys that dead pages and old backups still hold."""
     with _keyring_to_ourselves() as keys:
         if len(keys.master) == 1:
             raise Conflict("There is no older master key. Start with `mnemosyne rotate master`.")
-        if not backed_up:
+        if not backups.verified_under_current_master():
             raise Conflict(
                 "No backup under the new master key has been verified, and the older backups die with the old key. "
                 "Finish `mnemosyne rotate master`, then make and verify a backup."
@@ -54,6 +55,7 @@ def rotate_signing() -> None:
             replace(keys, signing=(*keys.signing, keyring.new_key())), keyring.location(), replace=True
         )
     _record("signing", "replaced")
+    anchors.publish_all()
 
 
 def _rewrap(progress: Callable[[int], None]) -> int:

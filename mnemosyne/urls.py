@@ -1,13 +1,16 @@
 from django.urls import include, path
 from django.utils.module_loading import autodiscover_modules
 
+from ledger.health import ledger_health
 from ledger.http import routes
-from mnemosyne import health
+from mnemosyne import health, metrics
 
 autodiscover_modules("api")
 
 urlpatterns = [
     *routes.urlpatterns(),
     path("healthz", health.ready, name="healthz"),
+    path("healthz/ledger", ledger_health, name="ledger-health"),
+    path("metrics", metrics.exposition, name="metrics"),
     path("", include("compliance.urls")),
 ]

@@ -3,6 +3,7 @@
 from mnemosyne.settings.base import env
 
 CALLS_PER_MINUTE = env.int("MNEMOSYNE_CALLS_PER_MINUTE", 120_000)
+METRICS_TOKEN = env.str("MNEMOSYNE_METRICS_TOKEN", "")
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["ledger.http.callers.BearerKey"],
