@@ -49,9 +49,8 @@ def rows(bench: Bench) -> Rows:
     for start, stop in ((0, small), (small, large)):
         _grow(client, start, stop)
         _settle(client)
-        measured.append(
-            (retain_rate(client, f"single {stop}", lines(bench.size(2000))), _everyday(client, browser, stop))
-        )
+        rate = retain_rate(client, f"single {stop}", lines(bench.size(2000)))
+        measured.append((rate, _everyday(client, browser, stop)))
     (rate_small, at_small), (rate_large, at_large) = measured
     beside = f"at {small:,}: {rate_small:,.0f}/s"
     yield Row(

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from django.db import connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 T = TypeVar("T")
 MAIN, VAULT = "default", "vault"
-COPY_FROM_ROWS = 4  # below this, COPY's extra round trip costs more than it saves
 
 
 def chunks(items: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
@@ -16,9 +16,10 @@ def chunks(items: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
 
 
 def fetch(sql: str, params: Sequence[Any] = (), *, using: str = MAIN) -> list[Any]:
-    with connections[using].cursor() as cursor:
-        cursor.execute(sql, params)
-        return cursor.fetchall()
+    connection = connections[using]
+    with connection.wrap_database_errors:
+        cursor = _cursor(connection).execute(_spelled(sql, connection.vendor), params)
+        return cursor.fetchall() if cursor.description else []
 
 
 def fetch_in(sql: str, values: Sequence[Any], *first: Any, using: str = MAIN) -> list[Any]:
@@ -27,9 +28,7 @@ def fetch_in(sql: str, values: Sequence[Any], *first: Any, using: str = MAIN) ->
 
 
 def execute_in(sql: str, values: Sequence[Any], *first: Any, using: str = MAIN) -> None:
-    with connections[using].cursor() as cursor:
-        for part in chunks(values):
-            cursor.execute(_marked(sql, part), [*first, *part])
+    fetch_in(sql, values, *first, using=using)
 
 
 def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], *, using: str = MAIN) -> None:
@@ -37,16 +36,28 @@ def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], *,
     connection = connections[using]
     target = '{} ("{}")'.format(table, '", "'.join(columns))
     sql = _marked(f"INSERT INTO {target} VALUES ({{}})", columns)
-    with connection.cursor() as cursor:
-        if len(rows) == 1:
-            cursor.execute(sql, rows[0])
-        elif connection.vendor == "postgresql" and len(rows) >= COPY_FROM_ROWS:
-            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            with transaction.atomic(using, savepoint=False):
-                cursor.executemany(sql, rows)
+    if len(rows) == 1:
+        fetch(sql, rows[0], using=using)
+    elif rows and connection.vendor == "postgresql":
+        with connection.wrap_database_errors, _cursor(connection).copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+    elif rows:
+        with transaction.atomic(using, savepoint=False), connection.wrap_database_errors:
+            _cursor(connection).executemany(_spelled(sql, connection.vendor), rows)
+
+
+def _cursor(connection: BaseDatabaseWrapper) -> Any:
+    """The driver's own cursor: Django's costs more than a short query, and prepares no statements."""
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    if connection.vendor == "postgresql":
+        return connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]
+    return connection.connection.cursor()
+
+
+def _spelled(sql: str, vendor: str) -> str:
+    return sql if vendor == "postgresql" else sql.replace("%s", "?")
 
 
 def _marked(sql: str, values: Sequence[Any]) -> str:

@@ -22,7 +22,8 @@ def _postgresql(variable: str) -> dict[str, Any]:
     database = env.db_url(variable)
     if database.get("ENGINE") != "django.db.backends.postgresql":
         raise ImproperlyConfigured(f"{variable} must be a postgres:// address.")
-    return {**database, "CONN_HEALTH_CHECKS": True}
+    options = {"prepare_threshold": 5, **database.get("OPTIONS", {})}
+    return {**database, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
 
 
 def _address(database: dict[str, Any]) -> tuple[str, str, str]:

@@ -70,10 +70,8 @@ def test_a_rotation_killed_halfway_loses_no_line(cluster):
 
     def all_is_there():
         result = answer(api, api.post("/v1/ledger/verify", json={"mode": "full"}))
-        return (
-            result["valid"]
-            and len(api.post("/v1/memory/list", json={"subject": "person 4"}).json()["lines"]) == 1000
-        )
+        listed = answer(api, api.post("/v1/memory/list", json={"subject": "person 4"}))
+        return result["valid"] and len(listed["lines"]) == 1000
 
     rotate = [sys.executable, "-m", "mnemosyne", "rotate", "master"]
     with running(rotate, env=cluster.env, stderr=subprocess.PIPE) as rotation:
