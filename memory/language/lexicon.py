@@ -1,0 +1,54 @@
+"""What a dictionary knows of an English word: its base forms, and whether it is a given name."""
+
+from functools import cache, lru_cache
+
+from memory.language import words
+
+
+def is_common(word: str) -> bool:
+    """Whether the dictionary has this bare word in lower case."""
+    return lemma(word, "").islower()
+
+
+def lemma(word: str, otherwise: str) -> str:
+    return str(_dictionary().get(word, otherwise))
+
+
+@lru_cache(maxsize=50_000)
+def forms(word: str) -> frozenset[str]:
+    """A bare word and what it may be an inflection of. Two forms of one word have one of these in common.
+
+    Stems would not do: "Renee" and "René" share one, and so do "organ" and "organic".
+    """
+    found = {word, lemma(word, word).lower()}
+    for ending, replacements in (("ing", ("", "e")), ("ed", ("", "e")), ("ves", ("f", "fe"))):
+        root = word.removesuffix(ending)
+        if root != word:
+            bases = [root + replacement for replacement in replacements] + [root[:-1]]
+            found |= {b for b in bases if is_common(b) and (words.stem(b) == words.stem(word) or "f" in b[-2:])}
+    if word.endswith("s") and len(word) > 4 and not lemma(word, "") and not is_given_name(word):
+        found.add(word[:-1])
+    return frozenset(found)
+
+
+def singulars(word: str) -> set[str]:
+    """The word and the nouns that it would be the regular plural of."""
+    return {word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y"}
+
+
+def is_given_name(word: str) -> bool:
+    return word in _given_names()
+
+
+@cache
+def _dictionary() -> dict[str, str]:
+    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
+    return DefaultDictionaryFactory().get_dictionary("en")  # type: ignore[return-value]
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    from faker.providers.person.en import Provider
+
+    return frozenset(map(words.fold, Provider.first_names))
