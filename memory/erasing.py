@@ -18,17 +18,17 @@ def erase(model: type[Sealed], ids: Sequence[str], *, actor: Actor, cause: str, 
         rows = tombstones.stored(actor.tenant_id, model, ids)
         if held := holds.held(rows):
             raise Conflict(f"A hold covers {len(held)} of these records. An officer must release it first.")
-        if model is Subject:
-            _refuse_while_records_remain([row.id for row in rows])
+        # Erasing a subject destroys every key that names it, and no key may go without its tombstone.
+        if model is Subject and (left := still_filed([row.id for row in rows])):
+            raise Conflict(f"The subject still has {left._meta.verbose_name_plural}, which must be erased first.")
         subjects.touch(list({row.subject for row in rows}))
         return tombstones.erase(model, [row.id for row in rows], actor=actor, cause=cause, **details)
 
 
-def _refuse_while_records_remain(refs: list[str]) -> None:
-    """Erasing a subject destroys every key that names it, and no key may go without its tombstone."""
+def still_filed(refs: Sequence[str]) -> type[Sealed] | None:
+    """A kind of record that these subjects still have, if there is any."""
     for model in records.sealed_models().values():
         query = f"SELECT 1 FROM {model._meta.db_table} WHERE subject IN ({{}}) LIMIT 1"
         if model is not Subject and sql.fetch_in(query, refs):
-            raise Conflict(
-                f"The subject still has {model._meta.verbose_name_plural}, which must be erased first."
-            )
+            return model
+    return None

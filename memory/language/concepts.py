@@ -1,6 +1,6 @@
 """What a caller asks to forget, parsed into the parts that a line must hold to name it. Words only."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,8 +8,6 @@ import regex
 
 from memory.language import identifiers, lexicon, names, words
 from memory.language.reading import Hold, Reading, Word
-
-Aliases = Mapping[str, Sequence[str]]
 
 # Stop words that change what a concept means: "Down syndrome", "laid off", "no children".
 _MEANINGFUL = frozenset(["up", "down", "out", "off", "over", "under", "against", "without", "no", "not"])
@@ -56,7 +54,10 @@ class Term:
         if names.is_part_of_longer_name(line, at) and not {ours.before, ours.after} & {"-", "_"}:
             return Hold.ABSENT if self.is_name or lexicon.is_given_name(ours.bare) else Hold.DOUBTFUL
         if ours.bare.isdigit():
-            joined = [line.bare_at(at - 1) * (theirs.before in ".,"), line.bare_at(at + 1) * (theirs.after in ".,")]
+            joined = [
+                line.bare_at(at - 1) * (theirs.before in ".,"),
+                line.bare_at(at + 1) * (theirs.after in ".,"),
+            ]
             is_cut = any(map(str.isdigit, joined)) and not {ours.before, ours.after} & {".", ","}
             return Hold.ABSENT if is_cut else Hold.CERTAIN
         if ours.bare != theirs.bare:
@@ -67,7 +68,11 @@ class Term:
                 return Hold.CERTAIN if is_plural else Hold.INFLECTED
         if self._is_acronym and not theirs.written.startswith(ours.bare.upper()):
             is_word = lexicon.is_common(ours.bare) or len(ours.bare) < 3
-            return Hold.INFLECTED if is_word and ours.bare not in words.STOP_WORDS else Hold.CERTAIN * (not is_word)
+            return (
+                Hold.INFLECTED
+                if is_word and ours.bare not in words.STOP_WORDS
+                else Hold.CERTAIN * (not is_word)
+            )
         if self.is_name and lexicon.is_common(ours.bare):
             return names.as_a_name(line, at)
         return Hold.CERTAIN
@@ -123,14 +128,14 @@ class Concept:
         return weakest
 
 
-def parse(text: str, aliases: Aliases | None = None) -> Concept:
+def parse(text: str, alias_groups: Iterable[Sequence[str]] = ()) -> Concept:
     """Raises NoContentWords if nothing is left once stop words and the wording of a request are gone."""
-    topic = _REQUEST.sub("", " ".join(words.normal(text).split()).strip(".!?\"“” ")).strip()
+    topic = _REQUEST.sub("", " ".join(words.normal(text).split()).strip('.!?"“” ')).strip()
     parts = list(_parts(topic))
     if all(words.fold(part.written) in _MEANINGFUL for part in parts):
         raise NoContentWords("The concept has no content words. Name the fact or the person to forget.")
-    for name, others in (aliases or {}).items():
-        parts = _with_aliases(parts, [name, *others])
+    for group in alias_groups:
+        parts = _with_aliases(parts, group)
     return Concept(topic, tuple(parts))
 
 
@@ -176,9 +181,11 @@ def _finders(parts: Iterable[Part]) -> tuple[Finder, ...]:
     return tuple(finder for part in parts for finder in part.ways[0])
 
 
-def _with_aliases(parts: list[Part], group: list[str]) -> list[Part]:
+def _with_aliases(parts: list[Part], group: Sequence[str]) -> list[Part]:
     """Where a stretch of the parts is one of the names in the group, let any of them stand for it."""
-    spellings = sorted(filter(None, (list(_parts(words.normal(name))) for name in group)), key=len, reverse=True)
+    spellings = sorted(
+        filter(None, (list(_parts(words.normal(name))) for name in group)), key=len, reverse=True
+    )
     for spelling in spellings:
         for start in range(len(parts) - len(spelling) + 1):
             stretch = parts[start : start + len(spelling)]

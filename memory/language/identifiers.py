@@ -156,5 +156,7 @@ def _dots_count(written: str) -> bool:
 
 def _dialled(written: str) -> tuple[str, bool]:
     """A phone number's digits without the prefixes that only dial it, and whether it has a country code."""
-    digits = regex.sub(r"\(0\)|[^0-9]", "", written) if written[0] == "+" else regex.sub("[^0-9]", "", written)
+    digits = (
+        regex.sub(r"\(0\)|[^0-9]", "", written) if written[0] == "+" else regex.sub("[^0-9]", "", written)
+    )
     return digits.lstrip("0") if len(digits) > 4 else digits, written.startswith(("+", "00"))

@@ -25,7 +25,9 @@ def forms(word: str) -> frozenset[str]:
         root = word.removesuffix(ending)
         if root != word:
             bases = [root + replacement for replacement in replacements] + [root[:-1]]
-            found |= {b for b in bases if is_common(b) and (words.stem(b) == words.stem(word) or "f" in b[-2:])}
+            found |= {
+                b for b in bases if is_common(b) and (words.stem(b) == words.stem(word) or "f" in b[-2:])
+            }
     if word.endswith("s") and len(word) > 4 and not lemma(word, "") and not is_given_name(word):
         found.add(word[:-1])
     return frozenset(found)

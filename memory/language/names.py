@@ -28,7 +28,11 @@ def as_a_name(line: Reading, at: int) -> Hold:
     if len(lexicon.forms(following.bare)) > 1 and not following.bare.endswith("ing"):
         is_plural_noun = following.bare.endswith("s") and line.bare_at(at + 2) in ("are", "were", "have")
         return Hold.DOUBTFUL if is_plural_noun or following.bare == "have" else Hold.CERTAIN
-    return Hold.ABSENT if word.bare in ("will", "may") and following.bare not in ("from", "in") else Hold.DOUBTFUL
+    return (
+        Hold.ABSENT
+        if word.bare in ("will", "may") and following.bare not in ("from", "in")
+        else Hold.DOUBTFUL
+    )
 
 
 def is_proper(word: Word) -> bool:
@@ -43,8 +47,13 @@ def is_part_of_longer_name(line: Reading, at: int) -> bool:
     word = line.words[at]
     sides = [(word.before, at - 1), (word.after, at + 1)]
     return any(
-        gap == "_" or (gap == "-" and word.is_capitalised and lexicon.is_given_name(word.bare)
-                       and line.words[other].is_capitalised)
+        gap == "_"
+        or (
+            gap == "-"
+            and word.is_capitalised
+            and lexicon.is_given_name(word.bare)
+            and line.words[other].is_capitalised
+        )
         for gap, other in sides
         if 0 <= other < len(line.words)
     )
