@@ -8,7 +8,7 @@ from ledger import chain, sql
 from ledger.actors import WRITERS, Actor
 from ledger.errors import Conflict, NotFound
 from ledger.models.entries import Tombstone
-from memory import forgetting, holds, inventory, subjects
+from memory import forgetting, holds, inventory, lifecycle, subjects
 from memory.lineage import Lineage
 from memory.models.memories import Memory
 from memory.place import Scope, Step
@@ -47,7 +47,7 @@ def delete_line(memory_id: str, *, actor: Actor) -> Deleted:
     actor.require(WRITERS)
     with chain.writing(actor.tenant_id):
         line = Memory.objects.filter(id=memory_id, tenant_id=actor.tenant_id).first()
-        if line is None and not was_erased(memory_id, actor=actor):
+        if line is None and not _was_erased(memory_id, actor):
             raise NotFound("There is no such memory.", field="memory_id")
         if line and holds.held([(line.id, line.subject)]):
             raise Conflict("A hold covers this memory. An officer must release it first.", field="memory_id")
@@ -59,7 +59,13 @@ def delete_line(memory_id: str, *, actor: Actor) -> Deleted:
     return _result(erased, replace(found.scope, memory_ids=found.scope.memory_ids | versions))
 
 
-def was_erased(memory_id: str, *, actor: Actor) -> bool:
+def delete_line_softly(memory_id: str, *, actor: Actor) -> Deleted:
+    """Take the line out of use, in a way that can be undone. Nothing is erased."""
+    actor.require(WRITERS)
+    return Deleted(int(not _was_erased(memory_id, actor) and lifecycle.soft_delete(memory_id, actor=actor)))
+
+
+def _was_erased(memory_id: str, actor: Actor) -> bool:
     gone = Tombstone.objects.filter(id=memory_id, tenant_id=actor.tenant_id)
     return memory_id.startswith(Memory.PREFIX) and gone.exists()
 

@@ -81,7 +81,7 @@ def parse(concept: str, alias_groups: Iterable[Sequence[str]] = ()) -> concepts.
 
 def take(scope: Scope, choice: Choice = Choice()) -> Inventory:  # noqa: B008
     """What every place holds within the scope, and which of it would go. Changes nothing."""
-    lines, lineage = Lines(), Lineage(scope.subject)
+    lines, lineage = Lines(), Lineage(scope.subject, of_a_fact=bool(scope.concept))
     matches = lines.matches(scope, lineage)
     chosen = {id for id, (certainty, _) in matches.items() if choice.takes(id, certainty)}
     chosen |= (scope.memory_ids | (choice.also & lineage.ids.keys())) - choice.keep

@@ -13,7 +13,8 @@ CASCADES = "cascades"
 
 
 class Lineage:
-    def __init__(self, subject: str) -> None:
+    def __init__(self, subject: str, *, of_a_fact: bool = False) -> None:
+        """Duplicates go with the line they were merged into. It goes with them only when the fact must."""
         query = "SELECT id, derived_from, replaced_by, state FROM memory_memory WHERE subject = %s ORDER BY written"
         rows = sql.fetch(query, [subject])
         self.ids: dict[str, None] = dict.fromkeys(row[0] for row in rows)
@@ -23,12 +24,14 @@ class Lineage:
             for source in sources.split():
                 self._heirs[source].append(id)
             if replaced_by and state == Memory.State.MERGED:
-                self._heirs[id].append(replaced_by)
+                self._heirs[replaced_by].append(id)
+                if of_a_fact:
+                    self._heirs[id].append(replaced_by)
             elif replaced_by:
                 self._older[replaced_by].append(id)
 
     def descendants(self, ids: Iterable[str]) -> set[str]:
-        """The summaries made from these lines and the lines that they were merged into, to any depth."""
+        """The summaries made from these lines and the lines merged with them, to any depth."""
         return _reachable(ids, self._heirs) & self.ids.keys()
 
     def old_versions(self, ids: Iterable[str]) -> set[str]:

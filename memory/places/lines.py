@@ -30,7 +30,7 @@ class Lines(LinePlace):
     description = "Lines and summaries with their vectors, including old versions, masked and soft-deleted lines."
 
     def find(self, scope: Scope) -> list[Item]:
-        lineage = Lineage(scope.subject)
+        lineage = Lineage(scope.subject, of_a_fact=bool(scope.concept))
         return self.with_descendants(scope, self.matches(scope, lineage), lineage)
 
     def matches(self, scope: Scope, lineage: Lineage) -> dict[str, tuple[Certainty, str]]:

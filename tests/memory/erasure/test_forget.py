@@ -7,7 +7,7 @@ from ledger.actions import Action
 from ledger.models.calls import Job
 from ledger.models.entries import Entry
 from ledger.models.sealed import Note
-from memory import recall
+from memory import lifecycle, recall
 from memory.models.holds import Hold
 from memory.models.memories import Memory
 from memory.tasks import forgetting as forgetting_tasks
@@ -112,11 +112,10 @@ def test_a_line_outside_recall_goes_too(acme, forget, state):
     assert forget("lithium")["removed"] == [line]
 
 
-def test_a_line_that_took_in_a_merged_one_goes_with_it(acme, forget):
-    fact, other, merged = acme.retain("ann", LITHIUM, SAILS, SUMMARY)
-    for line in (fact, other):
-        change(acme, line, state="merged", replaced_by=merged)
-    assert sorted(forget("lithium")["removed"]) == [fact, merged]
+def test_lines_that_were_merged_as_duplicates_go_together(acme, forget):
+    lines = acme.retain("ann", LITHIUM, "Is on Priadel.", "Collects Priadel.", SAILS)
+    lifecycle.merge(lines[2], lines[:2], "The same.", actor=acme.system)
+    assert sorted(forget("lithium")["removed"]) == lines[:3]
 
 
 def test_rules_aliases_and_notes_that_state_the_fact_go(acme, forget, ref):
