@@ -76,7 +76,9 @@ def _thin_out(scope: Scope, actor: Actor) -> list[str]:
     for portion in sql.chunks(list(Lineage(scope.subject).ids)[: PORTION - 1 : -1], PORTION):
         with chain.writing(scope.tenant_id):
             held = holds.held((id, scope.subject) for id in portion)
-            gone += Lines().erase(scope, [id for id in portion if id not in held], actor=actor, cause="delete")
+            gone += Lines().erase(
+                scope, [id for id in portion if id not in held], actor=actor, cause="delete"
+            )
     return gone
 
 

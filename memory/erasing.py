@@ -20,7 +20,9 @@ def erase(model: type[Sealed], ids: Sequence[str], *, actor: Actor, cause: str, 
             raise Conflict(f"A hold covers {len(held)} of these records. An officer must release it first.")
         # Erasing a subject destroys every key that names it, and no key may go without its tombstone.
         if model is Subject and (left := still_filed([row.id for row in rows])):
-            raise Conflict(f"The subject still has {left._meta.verbose_name_plural}, which must be erased first.")
+            raise Conflict(
+                f"The subject still has {left._meta.verbose_name_plural}, which must be erased first."
+            )
         subjects.touch(list({row.subject for row in rows}))
         return tombstones.erase(model, [row.id for row in rows], actor=actor, cause=cause, **details)
 

@@ -77,7 +77,9 @@ class Forgotten(msgspec.Struct):
 def forget(name: str, concept: str, options: Options | None = None, *, actor: Actor) -> Forgotten:
     """Forgetting what is not there, or of a subject that is not there, succeeds with nothing removed."""
     subject = subjects.find(name, tenant_id=actor.tenant_id)
-    return present(run(subject.id if subject else None, concept, options or Options(), actor=actor), actor=actor)
+    return present(
+        run(subject.id if subject else None, concept, options or Options(), actor=actor), actor=actor
+    )
 
 
 def run(subject: str | None, concept: str, options: Options, *, actor: Actor) -> Outcome:
@@ -119,7 +121,9 @@ def check(scope: Scope, choice: Choice, questions: list[str], *, actor: Actor) -
     left = {item.id: item for item in inventory.residue(scope)}
     for id, certainty in zip(recalled, scope.judge(list(recalled.values())), strict=True):
         if certainty or id in scope.memory_ids:
-            left.setdefault(id, Item(Lines.name, id, certainty or Certainty.CERTAIN, "Recall still returns it."))
+            left.setdefault(
+                id, Item(Lines.name, id, certainty or Certainty.CERTAIN, "Recall still returns it.")
+            )
     outcome = _sorted_out(scope, choice, left.values())
     chain.append(
         Action.FORGET_CHECKED,
@@ -159,7 +163,9 @@ def remainders(items: Iterable[Item]) -> list[Remainder]:
 
 
 def _foresee(found: Inventory) -> Outcome:
-    going = [item for item in found.items if item.id in found.going and PLACES[item.place].step == Step.FORGET]
+    going = [
+        item for item in found.items if item.id in found.going and PLACES[item.place].step == Step.FORGET
+    ]
     gone = {item.id for item in going}
     outcome = _sorted_out(found.scope, found.choice, (item for item in found.items if item.id not in gone))
     outcome.dry_run = True

@@ -16,6 +16,7 @@ from memory.lineage import Lineage
 from memory.models.memories import Subject
 from memory.place import PLACES, Certainty, Item, Place, Scope, Step
 from memory.places.lines import Lines
+from memory.places.rules import Rules
 
 CONCEPT_LIMIT = 1_000
 # How often to catch up with a subject that keeps changing before stopping its writers to do so.
@@ -34,6 +35,9 @@ class Choice:
         by_default = certainty.is_sure or (self.by_meaning and certainty == Certainty.LIKELY)
         return id not in self.keep and (by_default or id in self.also)
 
+    def taken(self, items: Iterable[Item]) -> set[str]:
+        return {item.id for item in items if self.takes(item.id, item.certainty) and not item.held}
+
     def clears(self, item: Item) -> bool:
         """Whether the item may stay without being a leak: somebody else's, or judged to be unrelated."""
         return item.certainty == Certainty.MENTION or (item.id in self.keep and not item.certainty.is_sure)
@@ -41,7 +45,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Inventory:
-    scope: Scope  # Its `memory_ids` are the lines that go.
+    scope: Scope  # Its `memory_ids` are the lines and rules that go.
     choice: Choice
     items: list[Item]
     going: frozenset[str]
@@ -66,7 +70,14 @@ def scope_of(
     """
     matcher = None if concept is None else Matcher(parse(concept, aliases.of_subject(subject).values()))
     return Scope(
-        tenant_id, subject, concept is None, concept, frozenset(memory_ids), matcher, request, frozenset(mentions)
+        tenant_id,
+        subject,
+        concept is None,
+        concept,
+        frozenset(memory_ids),
+        matcher,
+        request,
+        frozenset(mentions),
     )
 
 
@@ -79,7 +90,7 @@ def parse(concept: str, alias_groups: Iterable[Sequence[str]] = ()) -> concepts.
         raise Refused(str(error), field="concept") from None
 
 
-def take(scope: Scope, choice: Choice = Choice()) -> Inventory:  # noqa: B008
+def take(scope: Scope, choice: Choice = Choice()) -> Inventory:
     """What every place holds within the scope, and which of it would go. Changes nothing."""
     lines, lineage = Lines(), Lineage(scope.subject, of_a_fact=bool(scope.concept))
     matches = lines.matches(scope, lineage)
@@ -88,16 +99,16 @@ def take(scope: Scope, choice: Choice = Choice()) -> Inventory:  # noqa: B008
     items = lines.with_descendants(replace(scope, memory_ids=frozenset(chosen)), matches, lineage)
     # A held line stays, but what was made from it goes. What was made only from a kept line stays.
     going = (chosen | lineage.descendants(chosen)) - choice.keep - {item.id for item in items if item.held}
-    scope = replace(scope, memory_ids=frozenset(going))
-    others = [item for place in _places() if place.name != lines.name for item in place.find(scope)]
-    going |= {item.id for item in others if choice.takes(item.id, item.certainty) and not item.held}
-    found = Inventory(scope, choice, items + others, frozenset(going))
+    items += (rules := Rules().find(scope))
+    scope = replace(scope, memory_ids=frozenset(going | choice.taken(rules)))
+    items += (others := [item for place in _places(Lines.name, Rules.name) for item in place.find(scope)])
+    found = Inventory(scope, choice, items, scope.memory_ids | choice.taken(others))
     _check_choice(found, lineage)
     return found
 
 
 @contextmanager
-def settled(scope: Scope, choice: Choice = Choice()) -> Iterator[Inventory]:  # noqa: B008
+def settled(scope: Scope, choice: Choice = Choice()) -> Iterator[Inventory]:
     """The inventory inside `chain.writing`, where it stays true: nothing is written until the block ends.
 
     The models do their work before the lock is taken. Under it, only newer text has to be judged.
@@ -140,8 +151,9 @@ def previews(items: Iterable[Item], *, actor: Actor) -> dict[str, str]:
     return {id: text for name in ids for id, text in PLACES[name].preview(ids[name], actor=actor).items()}
 
 
-def _places() -> list[Place]:
-    return sorted(PLACES.values(), key=lambda place: (list(Step).index(place.step), place.name))
+def _places(*but: str) -> list[Place]:
+    places = (place for name, place in PLACES.items() if name not in but)
+    return sorted(places, key=lambda place: (list(Step).index(place.step), place.name))
 
 
 def _revision(scope: Scope) -> int | None:

@@ -63,7 +63,7 @@ class Scope:
     subject: str
     whole: bool = False
     concept: str | None = None
-    # The lines that go or went, with their descendants, for places whose records point at lines.
+    # The lines (descendants included) and rules that go or went, for places whose records point at them.
     memory_ids: frozenset[str] = frozenset()
     matcher: Matcher | None = None
     # The request on whose behalf this is done. It erases its own concept and probes when it closes.
@@ -84,6 +84,7 @@ class Place(ABC):
     label: ClassVar[str]
     description: ClassVar[str]
     model: ClassVar[type[Sealed]]
+    companions: ClassVar[tuple[type[Sealed], ...]] = ()  # Other models whose rows go with its own.
     step: ClassVar[Step] = Step.FORGET
 
     def __init_subclass__(cls) -> None:

@@ -34,5 +34,7 @@ def load(half: str) -> list[Case]:
         kind, concept = head.split(": ", 1)
         groups, facts, near_misses = ([row[2:] for row in rows if row[0] == mark] for mark in "=+-")
         padding = random.Random(number).sample(everyday, 10 if number % 10 else len(everyday))
-        cases.append(Case(kind, concept, [group.split(", ") for group in groups], facts, near_misses, padding))
+        cases.append(
+            Case(kind, concept, [group.split(", ") for group in groups], facts, near_misses, padding)
+        )
     return cases

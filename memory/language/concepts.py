@@ -67,12 +67,9 @@ class Term:
             if not self._is_acronym:
                 return Hold.CERTAIN if is_plural else Hold.INFLECTED
         if self._is_acronym and not theirs.written.startswith(ours.bare.upper()):
-            is_word = lexicon.is_common(ours.bare) or len(ours.bare) < 3
-            return (
-                Hold.INFLECTED
-                if is_word and ours.bare not in words.STOP_WORDS
-                else Hold.CERTAIN * (not is_word)
-            )
+            if ours.bare in words.STOP_WORDS:
+                return Hold.ABSENT
+            return Hold.INFLECTED if lexicon.is_common(ours.bare) or len(ours.bare) < 3 else Hold.CERTAIN
         if self.is_name and lexicon.is_common(ours.bare):
             return names.as_a_name(line, at)
         return Hold.CERTAIN

@@ -40,7 +40,7 @@ class Matcher:
                 hold = self.concept.hold(Reading(text))
                 if hold >= Hold.INFLECTED:
                     self.known[text] = Verdict(Match.CERTAIN, "Holds all the words of the concept.")
-                elif hold or topic @ vector > 0.6:
+                elif hold or topic @ vector > 0.4:
                     self.known[text] = Verdict(Match.LIKELY, "Seems to say the same in other words.")
                 else:
                     self.known[text] = Verdict(Match.NONE)

@@ -53,4 +53,4 @@ class Reading:
 
 
 def _ends_sentence(gap: str) -> bool:
-    return len(gap) > 1 and any(mark in gap for mark in '.!?:"“') or "\n" in gap
+    return (len(gap) > 1 and any(mark in gap for mark in '.!?:"“')) or "\n" in gap

@@ -27,7 +27,9 @@ class LinePlace(TextPlace):
 class Lines(LinePlace):
     name = "memories"
     label = "Memories"
-    description = "Lines and summaries with their vectors, including old versions, masked and soft-deleted lines."
+    description = (
+        "Lines and summaries with their vectors, including old versions, masked and soft-deleted lines."
+    )
 
     def find(self, scope: Scope) -> list[Item]:
         lineage = Lineage(scope.subject, of_a_fact=bool(scope.concept))

@@ -9,7 +9,9 @@ from memory.place import Certainty, Item, Place, Scope, Step
 class SubjectId(Place):
     name = "subject"
     label = "The person's id"
-    description = "The id that your systems know the person by. It goes last, once nothing else is filed under it."
+    description = (
+        "The id that your systems know the person by. It goes last, once nothing else is filed under it."
+    )
     model = Subject
     step = Step.SUBJECT
 

@@ -13,7 +13,9 @@ SOMETHING_LEFT = 3
 
 
 class Command(ServiceCommand):
-    help = "Forget one fact about a subject, or erase all of it. Prints JSON, and exits 3 if anything is left."
+    help = (
+        "Forget one fact about a subject, or erase all of it. Prints JSON, and exits 3 if anything is left."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--tenant", required=True)

@@ -14,7 +14,9 @@ def forget(acme):
 
 @pytest.fixture
 def listed(acme):
-    return lambda subject="ann": [line["text"] for line in acme.api.call("memory/list", subject=subject)["lines"]]
+    return lambda subject="ann": [
+        line["text"] for line in acme.api.call("memory/list", subject=subject)["lines"]
+    ]
 
 
 @pytest.fixture
@@ -25,6 +27,8 @@ def ref(acme):
 @pytest.fixture
 def hold(acme, ref):
     def place(record="", kind=Hold.Kind.LEGAL):
-        return Hold.objects.create(id=ids.new_id("hld"), tenant=acme.tenant, kind=kind, subject=ref(), record=record)
+        return Hold.objects.create(
+            id=ids.new_id("hld"), tenant=acme.tenant, kind=kind, subject=ref(), record=record
+        )
 
     return place

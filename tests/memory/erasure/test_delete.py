@@ -14,10 +14,14 @@ from memory.models.memories import Memory
 from memory.place import PLACES
 from memory.tasks import forgetting as forgetting_tasks
 
+# Sealed, but never with a person's data: a webhook's address and secret.
+IMPERSONAL = {"compliance.Channel"}
+
 
 def test_a_place_covers_every_sealed_model():
-    covered = {model for place in PLACES.values() for model in (place.model, *getattr(place, "companions", ()))}
-    assert set(records.sealed_models().values()) - covered == set()
+    covered = {model for place in PLACES.values() for model in (place.model, *place.companions)}
+    uncovered = {model._meta.label for model in records.sealed_models().values() if model not in covered}
+    assert uncovered <= IMPERSONAL
 
 
 def test_deleting_a_subject_takes_every_record_its_id_and_every_key(acme, ref, listed):
@@ -58,7 +62,10 @@ def test_a_held_line_outlives_its_subjects_deletion_and_is_reported(acme, hold, 
     held, _ = acme.retain("ann", "Sails.", "Rows.")
     hold(held)
     answer = acme.api.call("memory/delete", subject="ann")
-    assert [(item["place"], item["held"]) for item in answer["remains"]] == [("memories", True), ("subject", True)]
+    assert [(item["place"], item["held"]) for item in answer["remains"]] == [
+        ("memories", True),
+        ("subject", True),
+    ]
     assert listed() == ["Sails."]
     assert acme.api.post("/v1/memory/delete", {"memory_id": held, "hard": True}).status_code == 409
 
@@ -94,7 +101,9 @@ def test_an_erasure_of_any_size_removes_all_of_it(acme, forget, monkeypatch):
 def test_mentions_in_other_subjects_are_found_and_go_only_when_chosen(acme, outsider, ref, listed):
     acme.retain("caroline-26", "Is looking into adoption.")
     outsider.retain("mel", "Caroline told her about the adoption.")
-    about, other, _ = acme.retain("mel", "Caroline told her of the adoption.", "Paints with Caroline.", "Runs.")
+    about, other, _ = acme.retain(
+        "mel", "Caroline told her of the adoption.", "Paints with Caroline.", "Runs."
+    )
     acme.retain("mel", "Has a friend with big news.", derived_from=(about,))
     subject = ref("caroline-26")
     assert mentions.scan(inventory.scope_of(acme.tenant.pk, subject, None)) == [about, other]
@@ -123,7 +132,13 @@ def test_the_command_and_the_api_give_the_same_result_and_entries(acme, forget):
         before = Entry.objects.count()
         answer = erase()
         entries = [(entry.action, entry.data.get("cause")) for entry in Entry.objects.order_by("id")[before:]]
-        seen.append((answer["erased"], answer["verified_forgotten"], [e for e in entries if e[0] != Action.KEY_CREATED]))
+        seen.append(
+            (
+                answer["erased"],
+                answer["verified_forgotten"],
+                [e for e in entries if e[0] != Action.KEY_CREATED],
+            )
+        )
     assert seen[0] == seen[1] and seen[0][:2] == ({"memories": 2}, True)
 
 

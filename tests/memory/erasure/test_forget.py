@@ -12,7 +12,11 @@ from memory.models.holds import Hold
 from memory.models.memories import Memory
 from memory.tasks import forgetting as forgetting_tasks
 
-LITHIUM, SUMMARY, SAILS = "Takes lithium.", "Sees the pharmacist monthly and likes the sea.", "Sails on Sundays."
+LITHIUM, SUMMARY, SAILS = (
+    "Takes lithium.",
+    "Sees the pharmacist monthly and likes the sea.",
+    "Sails on Sundays.",
+)
 
 
 def leaked(answer):
@@ -54,6 +58,7 @@ def test_forgetting_twice_or_of_nobody_succeeds_with_nothing_removed(layers, for
 
 
 def test_a_dry_run_shows_what_would_go_and_changes_nothing(acme, layers, forget):
+    assert acme.api  # Making the key is an entry.
     head = chain.head(acme.tenant.pk)
     dry = forget("lithium", dry_run=True)
     assert chain.head(acme.tenant.pk) == head and not dry["verified_forgotten"]
@@ -154,7 +159,9 @@ def test_a_line_that_recall_still_returns_is_a_leak(acme, layers, forget, ref, m
 def test_forget_shows_an_integrator_no_masked_or_restricted_text(acme, hold):
     [line] = acme.retain("ann", LITHIUM)
     change(acme, line, state="masked")
-    texts = [acme.agent.call("memory/forget", subject="ann", concept="lithium", keep=[line])["leaks"][0]["text"]]
+    texts = [
+        acme.agent.call("memory/forget", subject="ann", concept="lithium", keep=[line])["leaks"][0]["text"]
+    ]
     change(acme, line, state="active")
     hold(kind=Hold.Kind.RESTRICTION)
     texts += [acme.agent.call("memory/forget", subject="ann", concept="lithium")["leaks"][0]["text"]]
