@@ -107,6 +107,13 @@ def actor_names(actor_ids: Iterable[str]) -> dict[str, str]:
     return names | {key.id: f"{key.name} (API key)" for key in ApiKey.objects.filter(id__in=list(names))}
 
 
+def actors_of(tenant_id: int) -> dict[str, str]:
+    """Everyone who can act in a tenant or once could, by id."""
+    users = User.objects.filter(tenant_id=tenant_id).values_list("ref", flat=True)
+    keys = ApiKey.objects.filter(tenant_id=tenant_id).values_list("id", flat=True)
+    return actor_names([*users, *keys, *BUILT_IN_ACTORS])
+
+
 def _assign(row: Model, fields: dict[str, Any]) -> list[str]:
     changed = sorted(name for name, value in fields.items() if getattr(row, name) != value)
     for name in changed:

@@ -1,8 +1,10 @@
-"""The main menu."""
+"""What stands on every page: the main menu, and the alarm."""
 
 from dataclasses import dataclass
 
 from django import template
+
+from ledger import alarms
 
 register = template.Library()
 
@@ -41,3 +43,8 @@ def navigation(context: template.RequestContext) -> dict[str, object]:
             groups.setdefault(link.group, []).append(link)
     current = next((link for link in LINKS if section in (link.path.strip("/"), *link.also)), None)
     return {"groups": groups, "current": current}
+
+
+@register.inclusion_tag("components/alarm.html")
+def alarm_banner(tenant_id: int) -> dict[str, object]:
+    return {"alarm": alarms.open_alarms(tenant_id).first()}
