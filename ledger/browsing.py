@@ -58,7 +58,9 @@ def search(
     A time stands for the position of the first entry written from then on, so that one index serves the page.
     """
     start = _position_at(tenant_id, since) if since else 0
-    stop = min(_position_at(tenant_id, until) if until else links.BEYOND, links.BEYOND if before is None else before)
+    stop = min(
+        _position_at(tenant_id, until) if until else links.BEYOND, links.BEYOND if before is None else before
+    )
     found = _read(tenant_id, start, stop, PAGE + 1, **columns)
     return found[:PAGE], found[PAGE - 1].position if len(found) > PAGE else None
 
@@ -85,7 +87,11 @@ class Scene:
         if not (self.original and self.entry):
             return []
         then, now = (entry.facts | {"time": entry.ts} for entry in (self.original, self.entry))
-        return [(name, then.get(name), now.get(name)) for name in sorted(then | now) if then.get(name) != now.get(name)]
+        return [
+            (name, then.get(name), now.get(name))
+            for name in sorted(then | now)
+            if then.get(name) != now.get(name)
+        ]
 
 
 def scene(tenant_id: int, position: int) -> Scene:
@@ -103,14 +109,18 @@ def _as_anchored(tenant_id: int, position: int) -> ReadableEntry | None:
     shelf = Shelf(Tenant.objects.get(id=tenant_id))
     with suppress(ProofError, Unavailable):
         if (checkpoint := shelf.checkpoint()) and position < checkpoint.size:
-            prev, _, rest = next(shelf.tree(checkpoint).leaves(position, position + 1)).decode().partition("|")
+            prev, _, rest = (
+                next(shelf.tree(checkpoint).leaves(position, position + 1)).decode().partition("|")
+            )
             content, _, ts = rest.rpartition("|")
             return _named([ReadableEntry(position, content, ts, prev, entry_hash(prev, content, ts))])[0]
     return None
 
 
 def _position_at(tenant_id: int, moment: datetime) -> int:
-    later = Entry.objects.filter(tenant_id=tenant_id, ts__gte=ids.timestamp(moment)).order_by("ts", "position")
+    later = Entry.objects.filter(tenant_id=tenant_id, ts__gte=ids.timestamp(moment)).order_by(
+        "ts", "position"
+    )
     return next(iter(later.values_list("position", flat=True)[:1]), links.BEYOND)
 
 

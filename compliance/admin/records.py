@@ -5,11 +5,13 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from compliance.admin.base import TenantRows, site
 from ledger.actions import Action
+from ledger.errors import Refused
 from ledger.models.entries import Entry, Tombstone
 from memory.models.memories import Memory, Subject
 
@@ -69,8 +71,18 @@ class TombstoneAdmin(ReadOnlyRows):
     list_display = fields = ("id", "subject", "position", "key_destroyed")
 
 
+@admin.action(description="Open an erasure request for this person")
+def open_erasure_request(table: ReadOnlyRows, request: HttpRequest, rows: QuerySet[Any]) -> HttpResponse:
+    """Leads to the officer's form with the person filled in, so that the request takes the one ordinary path."""
+    people = set(rows.values_list("subject", flat=True)[: table.list_per_page + 1])
+    if len(people) != 1:
+        raise Refused("A request is about one person. Select rows of one person only.")
+    return redirect(f"/requests/new?subject={people.pop()}")
+
+
 @admin.register(Subject, site=site)
 class SubjectAdmin(ReadOnlyRows):
+    actions = (open_erasure_request,)
     list_display = fields = ("id", "created", "page")
 
     @admin.display(description="Who it is")
@@ -80,6 +92,7 @@ class SubjectAdmin(ReadOnlyRows):
 
 @admin.register(Memory, site=site)
 class MemoryAdmin(ReadOnlyRows):
+    actions = (open_erasure_request,)
     list_display = fields = ("id", "subject", "layer", "confidence", "state", "created", "page")
 
     @admin.display(description="Text")

@@ -1,5 +1,7 @@
 """Whether the ledger is intact: its checks, its anchors and its alarms."""
 
+import re
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -7,9 +9,9 @@ from django.shortcuts import redirect, render
 from django.utils import dateformat, timezone
 
 from compliance.pages.guards import form_errors, page
-from ledger import alarms, anchors, browsing, jobs, limits, notes, records, tenants
+from ledger import alarms, anchors, browsing, ids, jobs, limits, notes, records, tenants
 from ledger.actors import Actor
-from ledger.api import proofs
+from ledger.api import evidence
 from ledger.errors import NotFound
 from ledger.models.calls import Job
 from ledger.models.verification import Alarm, Verification
@@ -43,7 +45,9 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
         "lag_minutes": int(status.lag_seconds // 60),
         "reach": anchors.reach(),
         "alarms": alarms.open_alarms(actor.tenant_id)[:LISTED],
-        "explained": Alarm.objects.filter(tenant_id=actor.tenant_id).exclude(explained=None).order_by("-id")[:10],
+        "explained": Alarm.objects.filter(tenant_id=actor.tenant_id)
+        .exclude(explained=None)
+        .order_by("-id")[:10],
         "entries": browsing.search(actor.tenant_id, columns={})[0][:6],
         "labels": [dateformat.format(timezone.localtime(run.finished), "j M H:i") for run in reversed(full)],
         "series": {
@@ -75,7 +79,7 @@ def checks(request: HttpRequest, actor: Actor) -> HttpResponse:
     history = runs.history(actor.tenant_id)
     if not request.GET.get("routine"):
         history = history.filter(mode=Verification.Mode.FULL)
-    if before := request.GET.get("before"):
+    if re.fullmatch(ids.PATTERN, before := request.GET.get("before", "")):
         last_shown = records.get(Verification, before, actor=actor)
         history = history.filter(finished__lt=last_shown.finished or last_shown.started)
     found = list(history[: LISTED + 1])
@@ -117,7 +121,7 @@ def alarm(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 @page("ledger/checkpoint", name="ledger_checkpoint", methods=("GET", "POST"))
 def checkpoint(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method == "POST":
-        proofs.checkpoint(actor)
+        evidence.checkpoint(actor)
         return redirect("ledger_checkpoint")
     return render(request, "ledger/checkpoint.html", {"anchors": anchors.status(actor.tenant_id)})
 

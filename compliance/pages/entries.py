@@ -12,7 +12,7 @@ from compliance.pages.guards import page
 from ledger import browsing, ids, links, tenants
 from ledger.actions import Action
 from ledger.actors import Actor
-from ledger.api import proofs
+from ledger.api import evidence
 from ledger.errors import NotFound
 
 SECTIONS = {"mem": "memories", "sub": "people", "req": "requests", "rev": "reviews", "alm": "ledger/alarms"}
@@ -46,7 +46,9 @@ class Cursor(forms.Form):
 
 
 def _start_of(day: date | None, days_later: int = 0) -> datetime | None:
-    return day and datetime.combine(day + timedelta(days_later), time.min, timezone.get_current_timezone())
+    if day is None:
+        return None
+    return datetime.combine(day + timedelta(days_later), time.min, timezone.get_current_timezone())
 
 
 @page("ledger/entries", name="ledger_entries")
@@ -71,10 +73,14 @@ def entry(request: HttpRequest, actor: Actor, position: int) -> HttpResponse:
     if scene.entry is None:
         raise NotFound("The ledger has no entry with that number.")
     section = SECTIONS.get(scene.entry.target.partition("_")[0])
-    context = {"scene": scene, "entry": scene.entry, "target_page": section and f"/{section}/{scene.entry.target}"}
+    context = {
+        "scene": scene,
+        "entry": scene.entry,
+        "target_page": section and f"/{section}/{scene.entry.target}",
+    }
     return render(request, "ledger/entry.html", context)
 
 
 @page("ledger/export", name="ledger_export")
 def export(request: HttpRequest, actor: Actor) -> StreamingHttpResponse:
-    return proofs.export(actor)
+    return evidence.export(actor)

@@ -40,8 +40,13 @@ def code(secret, later=0):
     return totp.generate(time.time() + later).decode()
 
 
+def offered_secret(client):
+    client.post("/account/confirm", {"password": PASSWORD})
+    return client.get("/account/two-step/totp/activate/").context["form"].secret
+
+
 def turn_on_two_step(client):
-    secret = client.get("/account/two-step/totp/activate/").context["form"].secret
+    secret = offered_secret(client)
     assert client.post("/account/two-step/totp/activate/", {"code": code(secret)}).status_code == 302
     return secret
 
@@ -104,7 +109,7 @@ def test_with_two_step_on_a_password_is_not_enough_and_a_code_works_once(acme):
 
 def test_the_totp_seed_is_not_readable_in_the_database_during_or_after_set_up(acme):
     client = sign_in(acme.officer)
-    pending = client.get("/account/two-step/totp/activate/").context["form"].secret
+    pending = offered_secret(client)
     raw = type("Raw", (), {"loads": lambda self, data: data})
     stored = signing.loads(Session.objects.get().session_data, salt=client.session.key_salt, serializer=raw)
     assert pending.encode() not in stored

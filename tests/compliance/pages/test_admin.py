@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from ledger import apikeys, chain
 from ledger.models.entries import Entry
 from ledger.models.tenants import ApiKey, Tenant, User
+from memory.models.memories import Memory
 
 USERS, KEYS, TENANTS = "/admin/ledger/user/", "/admin/ledger/apikey/", "/admin/ledger/tenant/"
 READ_ONLY = ["ledger/entry", "ledger/tombstone", "memory/subject", "memory/memory"]
@@ -122,3 +123,12 @@ def test_the_older_link_continues_exactly_where_the_page_ends(acme, admin):
     second = admin.get(f"/admin/memory/memory/{first.older}").context["cl"]
     assert [row.id for row in (*first.result_list, *second.result_list)] == written[::-1]
     assert not second.older
+
+
+def test_the_erasure_action_opens_the_request_form_for_exactly_one_person(acme, admin):
+    hers, his = acme.retain("renee", "Takes lithium.") + acme.retain("tom", "Is on leave.")
+    chosen = {"action": "open_erasure_request", "index": 0}
+    both = admin.post("/admin/memory/memory/", chosen | {"_selected_action": [hers, his]}, follow=True)
+    assert "A request is about one person" in both.text
+    one = admin.post("/admin/memory/memory/", chosen | {"_selected_action": [hers]})
+    assert one.url == f"/requests/new?subject={Memory.objects.get(id=hers).subject}"
