@@ -86,7 +86,7 @@ class Scene:
         """Each part that differs: its name, its anchored value and its value now."""
         if not (self.original and self.entry):
             return []
-        then, now = (entry.facts | {"time": entry.ts} for entry in (self.original, self.entry))
+        then, now = (_parts(entry) for entry in (self.original, self.entry))
         return [
             (name, then.get(name), now.get(name))
             for name in sorted(then | now)
@@ -115,6 +115,13 @@ def _as_anchored(tenant_id: int, position: int) -> ReadableEntry | None:
             content, _, ts = rest.rpartition("|")
             return _named([ReadableEntry(position, content, ts, prev, entry_hash(prev, content, ts))])[0]
     return None
+
+
+def _parts(entry: ReadableEntry) -> dict[str, Any]:
+    parts = entry.facts | {"time": entry.ts, "hash before": entry.prev}
+    if isinstance(parts.get("record"), dict):
+        parts |= parts.pop("record")
+    return parts
 
 
 def _position_at(tenant_id: int, moment: datetime) -> int:

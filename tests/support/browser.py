@@ -7,6 +7,8 @@ import httpx
 from axe_playwright_python.sync_playwright import Axe
 
 DESKTOP, PHONE = {"width": 1360, "height": 900}, {"width": 375, "height": 740}
+# To preload, axe copies style sheets into inline elements, which the CSP refuses.
+AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
 
 NEW_TENANT = """
 import json
@@ -62,7 +64,7 @@ def accessibility_faults(page):
             faults.append(f"{where}: scrolls sideways")
         faults += [
             f"{where}: {violation['id']} in {violation['nodes'][0]['html'][:200]}"
-            for violation in Axe().run(page).response["violations"]
+            for violation in Axe().run(page, options=AXE_OPTIONS).response["violations"]
             if violation["impact"] in ("serious", "critical")
         ]
     return faults
