@@ -118,7 +118,7 @@ def _as_anchored(tenant_id: int, position: int) -> ReadableEntry | None:
 
 
 def _parts(entry: ReadableEntry) -> dict[str, Any]:
-    parts = entry.facts | {"time": entry.ts, "hash before": entry.prev}
+    parts: dict[str, Any] = entry.facts | {"time": entry.ts, "hash before": entry.prev}
     if isinstance(parts.get("record"), dict):
         parts |= parts.pop("record")
     return parts
