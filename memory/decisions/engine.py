@@ -4,22 +4,25 @@ Each line is read alone and beside the state, and the strongest evidence counts:
 lines drown one another. The constants are rounded from trials; docs/decisions.md has the results.
 """
 
+import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from memory.decisions.phrasing import as_statement, opposite
+from memory.decisions.phrasing import answered, as_statement, opposite, predicate
 from memory.decisions.shapes import Question
-from memory.language import encoder, entailment
+from memory.language import encoder, entailment, words
 from memory.language.entailment import CONTRADICTION, ENTAILMENT
 from memory.language.network import Floats
 
 EXCERPT_CHARACTERS = 240  # Of a longer state or line, the parts nearest the question are read.
 RELATED = 0.2  # The cosine from which a line touches the state or a question.
-SAME_TOPIC = 0.5  # The cosine from which one line can take back another.
-FLOOR = 1e-4
+SAME_TOPIC = 0.45  # The cosine from which one line can take back another.
+FLOOR = 1e-3
+SUREST = 0.995
+SILENT = -5.0  # The judge's log odds for a text that says nothing of the matter.
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class Reading:
 def probabilities(logits: Floats) -> Floats:
     odds: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
     odds /= odds.sum(axis=-1, keepdims=True)
+    return odds
+
+
+def _log_odds(chances: Floats) -> Floats:
+    odds: Floats = np.log((chances + FLOOR) / (1 - chances + FLOOR))
     return odds
 
 
@@ -59,70 +67,98 @@ class Reader:
     def read(self, question: Question, lines: Sequence[str]) -> Reading:
         """`lines` come oldest first."""
         lines = [self._excerpt(line, question.text) for line in lines]
+        state = self._excerpt(self.state, question.text)
         answers = [option.casefold() for option in question.options]
-        if not answers:
-            return self._read_statement(as_statement(question.text), lines)
         for pair in (["yes", "no"], ["true", "false"]):
             if sorted(answers, reverse=True) == pair:
                 reading, order = self.read(Question(question.text), lines), [pair.index(a) for a in answers]
                 return Reading(reading.logits[order], reading.evidence[order])
-        return self._read_choice(question, lines)
-
-    def _read_statement(self, statement: str, lines: Sequence[str]) -> Reading:
-        from_state, from_lines = self._support(statement, lines)
-        support = max(from_state, from_lines)
+        if answers:
+            return self._read_choice(question, state, lines)
+        statement = as_statement(question.text)
         if reverse := opposite(statement):
-            # A proposal starts at even odds. Little evidence against it is needed, as the models give
-            # unrelated text next to none, and acting wrongly usually costs more than holding back.
-            state_objects, lines_object = self._support(reverse, lines)
-            against = max(state_objects - 0.01, lines_object - 0.01, 0)
-            chance = (1 + support) / 2 * (1 - against / (against + 0.05))
+            chance, evidence = self._read_proposal(statement, reverse, state, lines)
         else:
-            # A fact needs evidence. The model is shy of it: it gives true paraphrases 0.3 and up,
-            # and all else under 0.05.
-            lines_object = 0
-            odds = 3.5 * (support / (1 - support + FLOOR)) ** 1.15
-            chance = min(odds / (1 + odds), 0.99)
-        logits = np.log(np.array([chance, 1 - chance], np.float32) + FLOOR)
-        return Reading(logits, np.array([from_lines, lines_object], np.float32))
+            chance, evidence = self._read_fact(statement, state, lines)
+        chance = min(max(chance, 1 - SUREST), SUREST)
+        return Reading(np.log(np.array([chance, 1 - chance], np.float32)), np.array(evidence, np.float32))
 
-    def _read_choice(self, question: Question, lines: Sequence[str]) -> Reading:
-        context = self._excerpt(self.state, question.text)
-        premises = [text for text in (context, *lines) if text]
-        premises += [f"{line} {context}" for line in lines if context]
+    def _read_fact(self, statement: str, state: str, lines: Sequence[str]) -> tuple[float, list[float]]:
+        """A fact needs evidence: with none, its probability is near 0."""
+        claim = predicate(statement)  # Lines seldom name their subject: "Takes lithium."
+        from_state = float(_log_odds(self._entails([state], statement))[0]) if state else SILENT
+        odds = 0.35 * _log_odds(self._entails(lines, claim)) + 0.65 * _log_odds(self._beside(state, lines, statement))
+        # A line gets no credit for what the state says anyway.
+        odds -= 0.3 * max(from_state - SILENT, 0)
+        claimed = set(words.terms(claim))
+        for number, line in enumerate(lines):
+            shared = len(claimed.intersection(words.terms(line))) / max(len(claimed), 1)
+            # The judge sees "opted out" in "closed a ticket". A line must also be about the matter.
+            closeness = max(self.cosine(line, text) for text in (claim, state) if text)
+            odds[number] += 1.75 + shared - 3 * max(1 - 2 * closeness - shared, 0)
+        from_lines = self._strongest(1 / (1 + np.exp(-odds)), lines, statement)
+        return max(from_lines, 1 / (1 + math.exp(-from_state))), [from_lines, 0]
+
+    def _read_proposal(
+        self, statement: str, reverse: str, state: str, lines: Sequence[str]
+    ) -> tuple[float, list[float]]:
+        """What "should" be done starts at even odds.
+
+        Little evidence against it is needed: the judge gives unrelated text next to none, and acting
+        wrongly usually costs more than holding back.
+        """
+        state_for, lines_for = self._support(statement, state, lines)
+        state_against, lines_against = self._support(reverse, state, lines)
+        against = max(state_against, lines_against, 0.01) - 0.01
+        veto = against / (against + 0.05 + 0.25 * lines_for)
+        return (1 + max(state_for, lines_for)) / 2 * (1 - veto), [lines_for, lines_against]
+
+    def _read_choice(self, question: Question, state: str, lines: Sequence[str]) -> Reading:
+        texts = [text for text in (state, *lines) if text]
+        premises = texts + [f"{line} {state}" for line in lines if state]
         logits, evidence = np.zeros((2, len(question.options)), np.float32)
-        for number, option in enumerate(question.options if premises else ()):
-            claim = f"{question.text} {option}."
-            judged = np.log(self._judge(premises, claim) + FLOOR)
-            closeness = max(self.cosine(text, option) for text in (context, *lines) if text)
-            # The premise that tells options apart is the one that entails or contradicts the most.
-            odds = judged[:, ENTAILMENT] - judged[:, CONTRADICTION]
-            logits[number] = 0.25 * odds.mean() + 0.5 * judged[:, ENTAILMENT].max() + 3 * closeness
-            evidence[number] = self._support(claim, lines)[1]
-            if opposite(question.text):
-                logits[number] -= 6 * max(self._support(f"We should avoid {option}.", lines))
+        for number, option in enumerate(question.options if texts else ()):
+            claim = answered(question.text, option)
+            for hypothesis in (claim, option):
+                judged = np.log(self._judge(premises, hypothesis) + FLOOR)
+                logits[number] += 0.1 * (judged[:, ENTAILMENT] - judged[:, CONTRADICTION]).mean()
+                logits[number] += 0.25 * judged[:, ENTAILMENT].max()
+            logits[number] += 2 * max(self.cosine(text, option) for text in texts)
+            evidence[number] = self._entails(lines, claim).max(initial=0)
+            if reverse := opposite(claim):
+                logits[number] += 2 * math.log(self._read_proposal(claim, reverse, state, lines)[0] + FLOOR)
         return Reading(logits, evidence)
 
-    def _support(self, statement: str, lines: Sequence[str]) -> tuple[float, float]:
-        """How strongly the state entails the statement, and how strongly the best line does."""
-        context = self._excerpt(self.state, statement)
-        from_state = float(self._judge([context], statement)[0, ENTAILMENT]) if context else 0.0
-        support = self._judge(lines, statement)[:, ENTAILMENT]
-        if context:
-            for template in ("{line} {context}", "{context} {line}"):
-                joined = [template.format(line=line, context=context) for line in lines]
-                # A line is credited only with what it adds to the state.
-                gain = self._judge(joined, statement)[:, ENTAILMENT] - from_state
-                support = np.maximum(support, gain)
-        for number in np.flatnonzero(support > 0.05).tolist():
-            support[number] *= 1 - self._taken_back(lines[number], lines[number + 1 :], statement)
-        return from_state, float(support.max(initial=0))
+    def _support(self, statement: str, state: str, lines: Sequence[str]) -> tuple[float, float]:
+        """How strongly the state entails the statement, and the best line, alone or by what it adds."""
+        from_state = float(self._entails([state], statement)[0]) if state else 0.0
+        support = np.maximum(self._entails(lines, statement), self._beside(state, lines, statement) - from_state)
+        return from_state, self._strongest(support, lines, statement)
 
-    def _taken_back(self, line: str, newer: Sequence[str], statement: str) -> float:
-        """How surely a newer line on the same topic contradicts both this line and the statement."""
-        rivals = [rival for rival in newer if self.cosine(rival, line) >= SAME_TOPIC]
-        both = np.minimum(self._judge(rivals, line), self._judge(rivals, statement))[:, CONTRADICTION]
-        return float(both[both > 0.9].max(initial=0))
+    def _beside(self, state: str, lines: Sequence[str], statement: str) -> Floats:
+        """How strongly each line entails the statement together with the state, over both orders."""
+        first = self._entails([f"{line} {state}".strip() for line in lines], statement)
+        last = self._entails([f"{state} {line}".strip() for line in lines], statement)
+        return (first + last) / 2
+
+    def _strongest(self, support: Floats, lines: Sequence[str], statement: str) -> float:
+        """The most support that a line gives, among those that no newer line has taken back."""
+        for number in np.argsort(-support).tolist():
+            if support[number] < 0.05 or not self._taken_back(lines[number], lines[number + 1 :], statement):
+                return float(support[number])
+        return 0.0
+
+    def _taken_back(self, line: str, newer: Sequence[str], statement: str) -> bool:
+        return any(
+            self.cosine(rival, line) >= SAME_TOPIC
+            and self._judge([rival], line)[0, CONTRADICTION] > 0.9
+            and self._judge([line], rival)[0, CONTRADICTION] > 0.9
+            and self._judge([rival], statement)[0, CONTRADICTION] > 0.5
+            for rival in newer
+        )
+
+    def _entails(self, premises: Sequence[str], hypothesis: str) -> Floats:
+        return self._judge(premises, hypothesis)[:, ENTAILMENT]
 
     def _excerpt(self, text: str, question: str) -> str:
         """A short text whole. Of a long one, the sentences nearest the question, in their own order."""

@@ -13,25 +13,46 @@ _YES_NO = re.compile(
     (?P<subject>(?i:{_PRONOUN})
       | (?i:{_DETERMINER})\s+(?:\S+['’]s\s+)?\S+(?:(?:\s+(?!to\b|not\b)\S+){{1,2}}(?=\s+(?:be|been|have)\b))?
       | [A-Z]\S*(?:\s+[A-Z]\S*)*(?:(?<=['’]s)\s+\S+)?
-      | \S+)
+      | (?!\w+ed\b)\S+(?=\s+(?:be|been|have|ever)\b))
     \s+(?:ever\s+)?(?P<rest>[^?]+)\?""",
     re.VERBOSE,
 )
+_WHICH = re.compile(
+    rf"(?i:which|what|who|where|when|how)(?: \w+){{0,3}}? (?P<verb>{_AUXILIARY}) (?P<rest>[^?]+)\?"
+)
+_SUBJECT_START = re.compile(rf"(?:{_PRONOUN}|{_DETERMINER})\b|[A-Z]")
+_ROLE = re.compile(rf"(?:The|This|Our) \w+ ((?:{_AUXILIARY}|\w+s|\w+ed) .+)", re.DOTALL)
 _SHOULD = re.compile(r"\b(should|shall|ought)\b(\s+not\b|n['’]t\b)?", re.IGNORECASE)
 _ASKS_SHOULD = re.compile(r"(should|shall)\s+(we|i)\b", re.IGNORECASE)
 
 
 def as_statement(text: str) -> str:
-    """Turn "Has the contact opted out?" into "The contact has opted out." Other text stays as it is."""
+    """Turn "Has the contact opted out?" into "The contact has opted out." A statement stays as it is."""
     text = text.strip()
     question = _YES_NO.fullmatch(f"{text}?" if _ASKS_SHOULD.match(text) and "?" not in text else text)
     if not question:
-        return text
+        return text.removesuffix("?") if re.match(rf"(?i:{_AUXILIARY}) ", text) else text
     subject, verb, rest = question["subject"], question["verb"].lower(), question["rest"]
     if verb == "does" and not rest.startswith("not "):
         first, _, others = rest.partition(" ")
         verb, rest = _third_person(first), others
     return f"{subject[0].upper()}{subject[1:]} {verb} {rest}".rstrip() + "."
+
+
+def answered(question: str, option: str) -> str:
+    """Turn "Which drug should we give?" and "aspirin" into "We should give aspirin."
+
+    Where the question has no such form, the option follows it.
+    """
+    found = _WHICH.fullmatch(question.strip())
+    if not found:
+        return f"{question} {option}."
+    verb, rest = found["verb"], found["rest"]
+    if not _SUBJECT_START.match(rest):  # "Which team should handle it?"
+        return f"{option[0].upper()}{option[1:]} {verb} {rest}."
+    if not _YES_NO.fullmatch(inner := f"{verb} {rest}?"):  # "What is the priority?"
+        return f"{rest[0].upper()}{rest[1:]} {verb} {option}."
+    return re.sub(r"( do| does)?\.$", lambda _: f" {option}.", as_statement(inner)).replace("should do not", "should not")
 
 
 def _third_person(verb: str) -> str:
@@ -40,6 +61,12 @@ def _third_person(verb: str) -> str:
     if re.search("[^aeiou]y$", verb):
         return f"{verb[:-1]}ies"
     return f"{verb}es" if verb.endswith(("s", "x", "z", "ch", "sh", "o")) else f"{verb}s"
+
+
+def predicate(statement: str) -> str:
+    """Turn "The patient takes lithium." into "Takes lithium." A name or a longer subject stays."""
+    found = _ROLE.fullmatch(statement)
+    return found[1][0].upper() + found[1][1:] if found else statement
 
 
 def opposite(statement: str) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 import safetensors
 from ctranslate2.specs import common_spec, transformer_spec
 
-from memory.language.network import Card, Floats
+from memory.language.network import Card, Floats, load_tokenizer
 
 ACTIVATIONS = {"gelu": common_spec.Activation.GELU, "relu": common_spec.Activation.RELU}
 # The two dense layers of a sequence classifier, by model type. Only the first token goes through them.
@@ -41,6 +41,7 @@ def convert(source: Path, target: Path) -> None:
     pieces = source / "sentencepiece.bpe.model"
     tokenizer = pieces if pieces.exists() else source / "tokenizer.json"
     shutil.copyfile(tokenizer, target / tokenizer.name)
+    load_tokenizer(target)  # A damaged one must not be cached.
     card = Card(
         width=config["hidden_size"],
         max_tokens=_optional(source / "sentence_bert_config.json").get("max_seq_length", len(positions)),

@@ -77,10 +77,10 @@ def converted(role: Role) -> Path:
             draft.mkdir()
             try:
                 convert(source, draft)
-            except (FileNotFoundError, KeyError, ValueError) as error:
+            except Exception as error:  # Three libraries read these files, each with errors of its own.
                 raise ModelError(
-                    f"{role.variable}: {role.name} is not a BERT or RoBERTa model with config.json, "
-                    f"model.safetensors and tokenizer.json ({error!r})."
+                    f"{role.variable}: {role.name} could not be converted ({error!r}). It must be a BERT or "
+                    "RoBERTa model with config.json, model.safetensors and tokenizer.json."
                 ) from error
             for file in draft.iterdir():
                 with file.open("rb") as written:

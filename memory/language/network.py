@@ -41,7 +41,7 @@ class Network:
         if (folder / "head.npz").exists():
             with np.load(folder / "head.npz") as head:
                 self.head = list(head.values())
-        self.tokenize, self.start, self.end = _tokenizer(folder)
+        self.tokenize, self.start, self.end = load_tokenizer(folder)
         # One thread a process: the web server and the workers already share the cores between them.
         self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
 
@@ -92,7 +92,7 @@ def _batches(rows: Sequence[Tokens]) -> Iterator[list[int]]:
         yield batch
 
 
-def _tokenizer(folder: Path) -> tuple[Callable[[str], Tokens], int, int]:
+def load_tokenizer(folder: Path) -> tuple[Callable[[str], Tokens], int, int]:
     """A function from text to ids, and the ids that start and end a sequence."""
     if (folder / "sentencepiece.bpe.model").exists():
         # For XLM-R's 250,000 pieces this takes a fraction of the 300 MB that `tokenizers` does.

@@ -1,28 +1,24 @@
 """Where decisions keep a person's data. Decision records go by themselves: see `history`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ledger import chain
 from ledger.actors import Actor
+from ledger.models.sealed import Sealed
 from memory import holds
 from memory.decisions import catalogue, tracing, training
 from memory.decisions.models.records import BatchRequest
 from memory.decisions.models.tuning import GoldenCase, TrainingCase, TunedModel, Weights
-from memory.place import Certainty, Item, Place, Scope, Step
+from memory.place import Certainty, Item, Place, Scope, Step, TextPlace
 
 
-class StoredRequests(Place):
-    def find(self, scope: Scope) -> list[Item]:
-        found = tracing.affected(
-            list(self.model._default_manager.filter(subject=scope.subject).order_by("written")), scope
-        )
-        held = holds.held((id, scope.subject) for id in found)
-        return [Item(self.name, id, certainty, why, id in held) for id, (certainty, why) in found.items()]
+class StoredRequests(TextPlace):
+    def texts(self, rows: Iterable[Sealed]) -> dict[str, str]:
+        return tracing.texts(rows)
 
-    def preview(self, ids: Sequence[str], *, actor: Actor) -> dict[str, str]:
-        rows = self.model._default_manager.filter(tenant_id=actor.tenant_id).in_bulk(ids)
-        return tracing.texts(list(rows.values())) if actor.reads_text else {}
+    def examine(self, scope: Scope, rows: Sequence[Sealed]) -> dict[str, tuple[Certainty, str]]:
+        return tracing.affected(rows, scope)
 
 
 class BatchRequests(StoredRequests):
@@ -51,7 +47,8 @@ class TunedModels(Place):
     def find(self, scope: Scope) -> list[Item]:
         items = []
         for model, cases in self._cases(scope).items():
-            certainty = Certainty.LIKELY if set(cases.values()) == {Certainty.LIKELY} else Certainty.DERIVED
+            surest = min(cases.values(), key=list(Certainty).index)
+            certainty = Certainty.DERIVED if surest.is_sure else surest
             why = f"It was trained on {len(cases)} such {'case' if len(cases) == 1 else 'cases'}."
             items.append(
                 Item(self.name, model, certainty, why, bool(holds.held((id, scope.subject) for id in cases)))

@@ -1,7 +1,7 @@
 import pytest
 
 from ledger.errors import Conflict
-from memory import erasing, subjects
+from memory import erasing, inventory, subjects
 from memory.decisions import catalogue, golden, training
 from memory.decisions.models.tuning import GoldenCase, TrainingCase, TunedModel, Weights
 from memory.models.holds import Hold
@@ -99,12 +99,7 @@ def test_a_concept_reaches_the_cases_that_quote_it_or_used_its_line_and_no_other
         acme, [CASES[0], ("ana", "Zelda sings.", "desk A"), ("ana", "It snows.", "desk A")]
     )
     model = train(acme)
-    scope = Scope(
-        acme.tenant.pk,
-        ref(acme, "ana"),
-        memory_ids=frozenset([line]),
-        judge=lambda texts: [Certainty.CERTAIN if "Zelda" in text else None for text in texts],
-    )
+    scope = inventory.scope_of(acme.tenant.pk, ref(acme, "ana"), "Zelda", memory_ids=[line])
     erasing.erase(Memory, [line], actor=acme.system, cause="test")
     found = {item.id: item.certainty for item in PLACES["golden"].find(scope)}
     assert found == {used: Certainty.DERIVED, quoting: Certainty.CERTAIN}
