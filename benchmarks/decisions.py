@@ -22,7 +22,9 @@ def _quality(client: Client, limit: int | None) -> Rows:
         subject = next(names)
         client.fill(subject, pick.sample(lines, len(lines)))
         asked = {str(number): question for number, question in enumerate(questions)}
-        return list(client.post("decisions", subject=subject, state=state, questions=asked)["answers"].values())
+        return list(
+            client.post("decisions", subject=subject, state=state, questions=asked)["answers"].values()
+        )
 
     known: list[bool] = []
     unknown: list[bool] = []
@@ -39,7 +41,9 @@ def _quality(client: Client, limit: int | None) -> Rows:
     ]
     yield _share("Proposals on the right side of 0.5", sides)
     chosen = [
-        ask([line, pick.choice(OTHER_LINES)], state, [{"text": text, "options": sorted(options)}])[0]["choice"]
+        ask([line, pick.choice(OTHER_LINES)], state, [{"text": text, "options": sorted(options)}])[0][
+            "choice"
+        ]
         == options[0]
         for line, state, text, options in CHOICES[:limit]
     ]
@@ -68,5 +72,9 @@ def _speed(client: Client, bench: Bench) -> Rows:
 
     yield Row(f"Batch of {size} decisions", f"{size / seconds(batch):.1f}/s")
     for number in range(size):
-        client.post("golden", **request | {"state": f"{state} Order {number}."}, expected={"a": number % 2 == 0})
-    yield Row(f"Fine-tuning on {size} golden cases", f"{seconds(lambda: client.post('finetune', name='m')):.1f} s")
+        client.post(
+            "golden", **request | {"state": f"{state} Order {number}."}, expected={"a": number % 2 == 0}
+        )
+    yield Row(
+        f"Fine-tuning on {size} golden cases", f"{seconds(lambda: client.post('finetune', name='m')):.1f} s"
+    )

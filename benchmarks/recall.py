@@ -24,7 +24,9 @@ def rows(bench: Bench) -> Rows:
         if written not in [line["memory_id"] for line in found]:
             raise RuntimeError("A line that was just written was not recalled.")
 
-    yield Row(f"Retain then recall, {size:,} lines, median", f"{median_ms(write_then_recall, len(extra)):.1f} ms")
+    yield Row(
+        f"Retain then recall, {size:,} lines, median", f"{median_ms(write_then_recall, len(extra)):.1f} ms"
+    )
 
 
 def _evidence_recall(client: Client, quick: bool) -> Row:

@@ -19,7 +19,7 @@ from memory.language.network import Floats
 
 EXCERPT_CHARACTERS = 240  # Of a longer state or line, the parts nearest the question are read.
 RELATED = 0.2  # The cosine from which a line touches the state or a question.
-SAME_TOPIC = 0.45  # The cosine from which one line can take back another.
+SAME_TOPIC = 0.5  # The cosine from which one line can take back another.
 FLOOR = 1e-3
 SUREST = 0.995
 SILENT = -5.0  # The judge's log odds for a text that says nothing of the matter.
@@ -87,7 +87,9 @@ class Reader:
         """A fact needs evidence: with none, its probability is near 0."""
         claim = predicate(statement)  # Lines seldom name their subject: "Takes lithium."
         from_state = float(_log_odds(self._entails([state], statement))[0]) if state else SILENT
-        odds = 0.35 * _log_odds(self._entails(lines, claim)) + 0.65 * _log_odds(self._beside(state, lines, statement))
+        odds = 0.35 * _log_odds(self._entails(lines, claim)) + 0.65 * _log_odds(
+            self._beside(state, lines, statement)
+        )
         # A line gets no credit for what the state says anyway.
         odds -= 0.3 * max(from_state - SILENT, 0)
         claimed = set(words.terms(claim))
@@ -132,7 +134,9 @@ class Reader:
     def _support(self, statement: str, state: str, lines: Sequence[str]) -> tuple[float, float]:
         """How strongly the state entails the statement, and the best line, alone or by what it adds."""
         from_state = float(self._entails([state], statement)[0]) if state else 0.0
-        support = np.maximum(self._entails(lines, statement), self._beside(state, lines, statement) - from_state)
+        support = np.maximum(
+            self._entails(lines, statement), self._beside(state, lines, statement) - from_state
+        )
         return from_state, self._strongest(support, lines, statement)
 
     def _beside(self, state: str, lines: Sequence[str], statement: str) -> Floats:
@@ -152,8 +156,7 @@ class Reader:
         return any(
             self.cosine(rival, line) >= SAME_TOPIC
             and self._judge([rival], line)[0, CONTRADICTION] > 0.9
-            and self._judge([line], rival)[0, CONTRADICTION] > 0.9
-            and self._judge([rival], statement)[0, CONTRADICTION] > 0.5
+            and self._judge([rival], statement)[0, CONTRADICTION] > 0.9
             for rival in newer
         )
 
@@ -170,9 +173,12 @@ class Reader:
         )
         new = [part for part in parts if part not in self._vectors]
         self._vectors.update(zip(new, encoder.embed(new), strict=True))
-        chosen, room = set(), EXCERPT_CHARACTERS
-        for part in sorted(parts, key=lambda part: -self.cosine(part, question)):
-            if len(part) <= room:
+        chosen: set[str] = set()
+        room = EXCERPT_CHARACTERS
+        nearest = sorted(parts, key=lambda part: -self.cosine(part, question))
+        for part in nearest:
+            relevant = not chosen or self.cosine(part, question) > self.cosine(nearest[0], question) / 2
+            if relevant and len(part) <= room:
                 chosen.add(part)
                 room -= len(part) + 1
         return " ".join(part for part in parts if part in chosen)

@@ -22,7 +22,7 @@ _WHICH = re.compile(
 )
 _SUBJECT_START = re.compile(rf"(?:{_PRONOUN}|{_DETERMINER})\b|[A-Z]")
 _ROLE = re.compile(rf"(?:The|This|Our) \w+ ((?:{_AUXILIARY}|\w+s|\w+ed) .+)", re.DOTALL)
-_SHOULD = re.compile(r"\b(should|shall|ought)\b(\s+not\b|n['’]t\b)?", re.IGNORECASE)
+_SHOULD = re.compile(r"\b(should|shall|ought)(?:(\s+not|n['’]t)\b|\b)", re.IGNORECASE)
 _ASKS_SHOULD = re.compile(r"(should|shall)\s+(we|i)\b", re.IGNORECASE)
 
 
@@ -52,7 +52,9 @@ def answered(question: str, option: str) -> str:
         return f"{option[0].upper()}{option[1:]} {verb} {rest}."
     if not _YES_NO.fullmatch(inner := f"{verb} {rest}?"):  # "What is the priority?"
         return f"{rest[0].upper()}{rest[1:]} {verb} {option}."
-    return re.sub(r"( do| does)?\.$", lambda _: f" {option}.", as_statement(inner)).replace("should do not", "should not")
+    return re.sub(r"( do| does)?\.$", lambda _: f" {option}.", as_statement(inner)).replace(
+        "should do not", "should not"
+    )
 
 
 def _third_person(verb: str) -> str:

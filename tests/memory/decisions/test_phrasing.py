@@ -49,7 +49,11 @@ def test_a_state_reads_the_same_whatever_the_order_of_its_keys():
     assert describe(dict(reversed(state.items()))) == describe(state)
 
 
-@given(st.lists(st.sampled_from(["Is", "does", "What", "the", "we", "Al's", "should", "be", "?", " ", "\n", "é"])))
+@given(
+    st.lists(
+        st.sampled_from(["Is", "does", "What", "the", "we", "Al's", "should", "be", "?", " ", "\n", "é"])
+    )
+)
 def test_any_wording_gives_some_text(parts):
     text = " ".join(parts) + "?"
     assert predicate(as_statement(text)) and answered(text, "x")

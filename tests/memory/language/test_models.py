@@ -24,17 +24,27 @@ def tiny_model(tmp_path, monkeypatch):
     folder.mkdir()
     dense = "attention.self.query attention.self.key attention.self.value attention.output.dense"
     layers = [f"encoder.layer.0.{name}" for name in [*dense.split(), "intermediate.dense", "output.dense"]]
-    norms = [f"{at}.LayerNorm" for at in ("embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output")]
-    shapes = {f"{name}.weight": (WIDTH, WIDTH) for name in layers} | {f"{name}.weight": (WIDTH,) for name in norms}
+    norms = [
+        f"{at}.LayerNorm"
+        for at in ("embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output")
+    ]
+    shapes = {f"{name}.weight": (WIDTH, WIDTH) for name in layers} | {
+        f"{name}.weight": (WIDTH,) for name in norms
+    }
     shapes |= {f"{name}.bias": (WIDTH,) for name in layers + norms}
     for name, rows in (("word", len(TOKENS)), ("token_type", 2), ("position", 16)):
         shapes[f"embeddings.{name}_embeddings.weight"] = (rows, WIDTH)
-    save_file({name: random.normal(size=shape).astype("f2") for name, shape in shapes.items()}, folder / "model.safetensors")
+    save_file(
+        {name: random.normal(size=shape).astype("f2") for name, shape in shapes.items()},
+        folder / "model.safetensors",
+    )
     config = {"model_type": "bert", "hidden_size": WIDTH, "hidden_act": "gelu", "layer_norm_eps": 1e-12}
-    (folder / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 1, "num_attention_heads": 2}))
+    (folder / "config.json").write_text(
+        json.dumps(config | {"num_hidden_layers": 1, "num_attention_heads": 2})
+    )
     tokenizer = Tokenizer(models.WordLevel({token: id for id, token in enumerate(TOKENS)}, unk_token="[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    tokenizer.post_processor = processors.TemplateProcessing([{"ids": [1]}, {"seq": "A"}, {"ids": [2]}])
     tokenizer.save(str(folder / "tokenizer.json"))
     monkeypatch.setenv("MNEMOSYNE_ENCODER", str(folder))
     monkeypatch.setenv("MNEMOSYNE_MODEL_CACHE", str(tmp_path / "cache"))
