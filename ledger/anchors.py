@@ -1,8 +1,9 @@
 """Publishing the chain to anchor storage as tiles under a signed checkpoint, and saying how far that has got."""
 
 import logging
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 
@@ -24,9 +25,10 @@ from ledger.proofs.tiles import Appender, superseded_paths
 from ledger.verification import anchored
 
 LOCK_SPACE = 6962
-LOCK_SECONDS = 15
+PATIENCE_SECONDS = 15
 BUSY = "Another process is still publishing a checkpoint."
 log = logging.getLogger(__name__)
+_background_threads = threading.Semaphore(2)
 
 
 class AnchorStatus(msgspec.Struct):
@@ -97,39 +99,51 @@ def reach() -> list[str]:
     ]
 
 
-def publish(tenant_id: int) -> Checkpoint:
+def publish(tenant_id: int, patience: float = PATIENCE_SECONDS) -> Checkpoint:
     """Anchor every committed entry now. Call it outside any transaction: a checkpoint cannot be taken back.
 
     Raises `Unavailable` if the storage is down. An entry that this server did not write is never signed:
     the entries before it are, the alarm is raised, and so is `Conflict`.
     """
-    if any(not block._from_testcase for block in connections[sql.MAIN].atomic_blocks):  # type: ignore[attr-defined]
+    if connections[sql.MAIN].in_atomic_block:
         raise RuntimeError("Anchoring inside a transaction could sign entries that are then rolled back.")
-    try:
-        with only_publisher(tenant_id):
+    with _only_publisher(tenant_id, patience):
+        try:
             return _publish(Tenant.objects.get(id=tenant_id))
-    except Refused as refusal:
-        if not Anchor.objects.filter(tenant_id=tenant_id, trouble=refusal.detail).exists():
-            log.warning("Anchoring of tenant %s is held up: %s", tenant_id, refusal.detail)
-            Anchor.objects.update_or_create(tenant_id=tenant_id, defaults={"trouble": refusal.detail})
-        raise
+        except Refused as refusal:
+            if not Anchor.objects.filter(tenant_id=tenant_id, trouble=refusal.detail).exists():
+                log.warning("Anchoring of tenant %s is held up: %s", tenant_id, refusal.detail)
+                Anchor.objects.update_or_create(tenant_id=tenant_id, defaults={"trouble": refusal.detail})
+            raise
 
 
-@jobs.task("upkeep")
-def try_publishing(tenant_id: int) -> None:
+def try_publishing(tenant_id: int, patience: float = PATIENCE_SECONDS) -> None:
     """For callers that go on regardless. `status` shows what held it up."""
     with suppress(Refused):
-        publish(tenant_id)
+        publish(tenant_id, patience)
 
 
 def publish_soon(tenant_id: int) -> None:
     """Have a worker publish as soon as the current transaction commits."""
-    jobs.send(try_publishing, tenant_id)
+    jobs.send(publish_in_background, tenant_id)
 
 
-def publish_all() -> None:
+@jobs.task("upkeep")
+def publish_in_background(tenant_id: int) -> None:
+    """Gives way when it would have to wait, as the next turn comes in seconds.
+
+    A storage that hangs can thus hold only some of the threads that other upkeep needs too.
+    """
+    if _background_threads.acquire(blocking=False):
+        try:
+            try_publishing(tenant_id, patience=0.25)
+        finally:
+            _background_threads.release()
+
+
+def publish_all(publisher: Callable[[int], None] = try_publishing) -> None:
     for tenant_id in list(Tenant.objects.values_list("id", flat=True)):
-        try_publishing(tenant_id)
+        publisher(tenant_id)
 
 
 def catch_up() -> None:
@@ -140,7 +154,7 @@ def catch_up() -> None:
         "(SELECT coalesce(max(position) + 1, 0) FROM ledger_entry e WHERE e.tenant_id = t.id)"
     )
     for (tenant_id,) in behind:
-        try_publishing(tenant_id)
+        publish_in_background(tenant_id)
 
 
 def _publish(tenant: Tenant) -> Checkpoint:
@@ -197,10 +211,10 @@ def _stop(tenant: Tenant, finding: Finding) -> Conflict:
 
 
 @contextmanager
-def only_publisher(tenant_id: int) -> Iterator[None]:
+def _only_publisher(tenant_id: int, patience: float) -> Iterator[None]:
     """Keeps a checkpoint from being replaced by an older one. It holds up no write to the chain."""
     if connections[sql.MAIN].vendor == "postgresql":
-        lock, deadline = [LOCK_SPACE, tenant_id], time.monotonic() + LOCK_SECONDS
+        lock, deadline = [LOCK_SPACE, tenant_id], time.monotonic() + patience
         while not sql.fetch("SELECT pg_try_advisory_lock(%s::int, %s::int)", lock)[0][0]:
             if time.monotonic() > deadline:
                 raise Unavailable(BUSY)
@@ -211,7 +225,7 @@ def only_publisher(tenant_id: int) -> Iterator[None]:
             sql.fetch("SELECT pg_advisory_unlock(%s::int, %s::int)", lock)
     else:
         try:
-            with FileLock(settings.DATA_DIR / "locks" / f"anchors-{tenant_id}", timeout=LOCK_SECONDS):
+            with FileLock(settings.DATA_DIR / "locks" / f"anchors-{tenant_id}", timeout=patience):
                 yield
         except Timeout:
             raise Unavailable(BUSY) from None

@@ -68,9 +68,9 @@ def walk(
     leaves: list[bytes] = []
     for expected, (position, content, ts, named, hash, mac, _, _, _) in enumerate(block, start):
         leaf = f"{named}|{content}|{ts}".encode()
-        if position < expected:
-            return leaves, broken_entry(max(int(position), start), "has a second row, which was inserted")
-        if position > expected:
+        if position != expected:
+            if position == expected - 1:
+                return leaves, broken_entry(position, "has a second row, which was inserted")
             return leaves, broken_entry(expected, "is missing")
         if sha256(leaf).hexdigest() != hash:
             return leaves, broken_entry(position, "was changed: its hash does not match what it says")

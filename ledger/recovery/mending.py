@@ -45,7 +45,7 @@ def _mend(action: Action, actor: Actor, *, replay_all: bool, without_anchors: bo
     tenant = Tenant.objects.get(id=actor.tenant_id)
     shelf = Shelf(tenant)
     try:
-        with anchors.only_publisher(tenant.pk), chain.writing(tenant.pk):
+        with chain.writing(tenant.pk):
             remembered, tree = anchored.remembered(tenant, shelf), shelf.tree(shelf.checkpoint())
             if remembered and tree.size < remembered.size and not without_anchors:
                 raise ProofError(f"the checkpoint of {remembered.size} entries is not there")

@@ -38,7 +38,7 @@ class Mending:
 
 
 def relink(tenant_id: int, tree: Tree) -> Mending:
-    """Inside `chain.writing`, and as the only publisher. Nothing that was signed changes its place."""
+    """Inside `chain.writing`. Nothing that was signed changes its place."""
     mending = Mending()
     with connections[sql.MAIN].cursor() as cursor:  # others never see this: it is put back before the commit
         cursor.execute(DROP_TRIGGER[connections[sql.MAIN].vendor])

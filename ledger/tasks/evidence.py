@@ -15,7 +15,7 @@ def anchor_new_entries() -> None:
 @jobs.periodic(60)
 def anchor_every_ledger() -> None:
     """Takes nothing from the database on trust, and signs again after the signing key was rotated."""
-    anchors.publish_all()
+    anchors.publish_all(anchors.publish_in_background)
 
 
 @jobs.periodic(settings.TIMESTAMP_SECONDS)

@@ -1,5 +1,6 @@
 """Starting, running and recording a verification."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
@@ -26,6 +27,9 @@ from ledger.verification import accounts, anchored, stored, workers
 Mode = Verification.Mode
 JOB = "verify"
 ROUTINE_RUNS_KEPT = timedelta(days=7)
+
+# Small checks of a whole tenant, made in every run that covers records. Higher apps add theirs.
+tenant_checks: list[Callable[[int], Iterable[Finding]]] = [stored.check_strays, accounts.check_accounts]
 
 
 class VerificationResult(msgspec.Struct):
@@ -91,7 +95,7 @@ def verify(
     findings = [found for outcome in outcomes for found in outcome.findings]
     findings += _check_ends(tenant, run, witness, findings)
     if records:
-        findings += [*stored.check_strays(tenant.pk), *accounts.check_accounts(tenant.pk)]
+        findings += [found for check in tenant_checks for found in check(tenant.pk)]
     if any(finding.kind == FindingKind.OLD_KEY for finding in findings):
         replay.destroy_erased_keys_again(tenant.pk)
     run.not_covered = _not_covered(run, witness, any(outcome.copies_skipped for outcome in outcomes))

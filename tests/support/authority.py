@@ -31,7 +31,9 @@ class Authority:
         )
 
     def openssl(self, arguments):
-        return subprocess.run(["openssl", *arguments.split()], cwd=self.folder, capture_output=True, check=True).stdout
+        return subprocess.run(
+            ["openssl", *arguments.split()], cwd=self.folder, capture_output=True, check=True
+        ).stdout
 
     @contextmanager
     def serving(self):

@@ -48,7 +48,9 @@ def test_a_past_recall_is_found_by_its_time(acme, outsider, lines, subject):
     assert not access.around(timezone.now(), actor=outsider.system)
 
 
-def test_a_row_that_commits_late_with_an_early_id_gets_its_own_seal(acme, lines, subject, verify, monkeypatch):
+def test_a_row_that_commits_late_with_an_early_id_gets_its_own_seal(
+    acme, lines, subject, verify, monkeypatch
+):
     monkeypatch.setattr(access, "ROWS_PER_SEAL", 2)
     for _ in range(4):
         access.record("recall", subject, lines, actor=acme.system)

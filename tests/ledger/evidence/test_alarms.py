@@ -17,7 +17,9 @@ def explain(acme):
     return acme.api.call(f"ledger/alarms/{alarm['id']}/explain", explanation="A migration script went wrong.")
 
 
-def test_a_failure_mails_the_admins_once_and_shows_in_the_health_route(acme, insider, verify, client, settings):
+def test_a_failure_mails_the_admins_once_and_shows_in_the_health_route(
+    acme, insider, verify, client, settings
+):
     settings.ADMINS = [("", "ops@acme.example")]
     assert acme.admin and acme.officer
     assert client.get("/healthz/ledger").status_code == 200
@@ -60,7 +62,9 @@ def test_explained_damage_is_still_reported_but_only_new_damage_raises_the_alarm
     assert [alarm["record"] for alarm in open_alarms(acme)] == [lines[0]]
 
 
-@pytest.mark.parametrize("statement", ["DELETE FROM ledger_alarm", "UPDATE ledger_alarm SET explained = raised"])
+@pytest.mark.parametrize(
+    "statement", ["DELETE FROM ledger_alarm", "UPDATE ledger_alarm SET explained = raised"]
+)
 def test_an_alarm_silenced_in_the_database_comes_back(acme, insider, verify, statement):
     insider.edit(3, ts="earlier")
     verify()

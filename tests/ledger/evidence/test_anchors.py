@@ -29,7 +29,9 @@ def test_a_checkpoint_verifies_with_plain_ed25519_and_its_root_covers_the_export
 
     def root(leaves):
         half = 1 << (len(leaves) - 1).bit_length() >> 1
-        return hashlib.sha256(b"\1" + root(leaves[:half]) + root(leaves[half:]) if half else b"\0" + leaves[0]).digest()
+        return hashlib.sha256(
+            b"\1" + root(leaves[:half]) + root(leaves[half:]) if half else b"\0" + leaves[0]
+        ).digest()
 
     entries = map(json.loads, acme.api.get("/v1/ledger/export").getvalue().splitlines())
     leaves = ["{prev}|{content}|{ts}".format(**entry).encode() for entry in entries]
@@ -68,7 +70,9 @@ def test_publishers_at_once_never_take_the_checkpoint_back(acme, lines, verify):
     assert (verify()["valid"], verify()["anchored"]) == (True, 334)
 
 
-def test_with_the_storage_down_writes_go_on_the_lag_shows_and_anchoring_catches_up(acme, lines, verify, outage):
+def test_with_the_storage_down_writes_go_on_the_lag_shows_and_anchoring_catches_up(
+    acme, lines, verify, outage
+):
     with outage:
         acme.retain("maria", "Written during the outage.")
         erasing.erase(Memory, lines[:1], actor=acme.system, cause="delete")

@@ -161,7 +161,9 @@ def test_tampering_with_one_tenant_leaves_another_intact(insider, outsider):
 @pytest.mark.parametrize("step", [0, -1])
 def test_a_frozen_or_reversed_clock_breaks_nothing(acme, verify, monkeypatch, step):
     ticks = count(step=step)
-    monkeypatch.setattr(timezone, "now", lambda: datetime(2026, 3, 11, tzinfo=UTC) + timedelta(seconds=next(ticks)))
+    monkeypatch.setattr(
+        timezone, "now", lambda: datetime(2026, 3, 11, tzinfo=UTC) + timedelta(seconds=next(ticks))
+    )
     for number in range(3):
         acme.retain("maria", f"Line {number}.")
         anchors.publish(acme.tenant.pk)

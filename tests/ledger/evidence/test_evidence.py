@@ -19,13 +19,20 @@ REPORT = b'{"kind":"review"}'
 
 @pytest.fixture
 def download(acme, lines, tmp_path):
-    position = chain.append(Action.REPORT_SEALED, "rep_1", actor=acme.system, sha256=sha256(REPORT).hexdigest())
+    position = chain.append(
+        Action.REPORT_SEALED, "rep_1", actor=acme.system, sha256=sha256(REPORT).hexdigest()
+    )
     shown = list(Memory.objects.filter(id__in=lines[:2]))
 
     def bundle(name="bundle.zip"):
         files = {"report.pdf": b"%PDF-1.7"}
         data = evidence.bundle(
-            acme.tenant.pk, report=REPORT, report_position=position, files=files, positions=[1, 2], disclose=shown
+            acme.tenant.pk,
+            report=REPORT,
+            report_position=position,
+            files=files,
+            positions=[1, 2],
+            disclose=shown,
         )
         (tmp_path / name).write_bytes(data)
         return tmp_path / name
@@ -56,9 +63,19 @@ def texts(path):
         return b"".join(map(archive.read, archive.namelist()))
 
 
-def test_the_command_checks_a_bundle_with_no_server_settings_or_data_folder(acme, outsider, download, tmp_path):
+def test_the_command_checks_a_bundle_with_no_server_settings_or_data_folder(
+    acme, outsider, download, tmp_path
+):
     def command(path, tenant):
-        arguments = [sys.executable, "-m", "mnemosyne", "verify", path, "--key", anchors.verifier_key(tenant.pk)]
+        arguments = [
+            sys.executable,
+            "-m",
+            "mnemosyne",
+            "verify",
+            path,
+            "--key",
+            anchors.verifier_key(tenant.pk),
+        ]
         env = {"PYTHONPATH": ":".join(sys.path)}
         done = subprocess.run(arguments, env=env, cwd=tmp_path, capture_output=True, text=True, check=False)
         return done.returncode, done.stdout
@@ -68,8 +85,14 @@ def test_the_command_checks_a_bundle_with_no_server_settings_or_data_folder(acme
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b"%PDF-1.7", b"%PDF-1.8"))
     assert command(path, acme.tenant)[0] == 0
-    assert command(changed, acme.tenant) == (1, "FAILED: report.pdf was changed after the bundle was signed.\n")
-    assert command(path, outsider.tenant) == (1, "FAILED: the bundle's list of files is not signed by this key.\n")
+    assert command(changed, acme.tenant) == (
+        1,
+        "FAILED: report.pdf was changed after the bundle was signed.\n",
+    )
+    assert command(path, outsider.tenant) == (
+        1,
+        "FAILED: the bundle's list of files is not signed by this key.\n",
+    )
     assert {each.name for each in tmp_path.iterdir()} == {"bundle.zip", "changed.zip"}
 
 

@@ -17,7 +17,9 @@ from memory.models.memories import Memory, Subject
 from tests.support.cast import Cast
 
 VERBS = ["retain", "retain", "confidence", "mask", "erase", "erase subject", "note", "read", "seal", "anchor"]
-STEPS = st.lists(st.tuples(st.sampled_from(VERBS), st.sampled_from("ab"), st.integers(0, 100)), min_size=8, max_size=25)
+STEPS = st.lists(
+    st.tuples(st.sampled_from(VERBS), st.sampled_from("ab"), st.integers(0, 100)), min_size=8, max_size=25
+)
 
 
 def act(cast, verb, name, number):
@@ -58,7 +60,9 @@ def write(cast, steps):
 
 @settings(max_examples=8)
 @given(histories=st.lists(STEPS, min_size=3, max_size=3))
-def test_no_legal_history_raises_an_alarm_even_while_it_is_written(db, reset_databases, settings, monkeypatch, histories):
+def test_no_legal_history_raises_an_alarm_even_while_it_is_written(
+    db, reset_databases, settings, monkeypatch, histories
+):
     reset_databases()
     shutil.rmtree(settings.DATA_DIR / "anchors", ignore_errors=True)
     monkeypatch.setattr(links, "BLOCK", 16)

@@ -5,7 +5,7 @@ from ledger import access, apikeys, records, sql, vault
 from ledger.actions import Action
 from ledger.models.reads import Read
 from ledger.models.vault import VaultKey
-from memory import erasing
+from memory import erasing, holds
 from memory.models.memories import Memory
 
 
@@ -68,7 +68,9 @@ def test_adding_a_memory_row_names_it(lines, verify, position):
 
 def test_undeleting_a_soft_deleted_memory_names_it(acme, lines, verify):
     before = Memory.objects.get(id=lines[2])
-    records.update(Memory.objects.get(id=lines[2]), Action.MEMORY_DELETED, {"state": "deleted"}, actor=acme.system)
+    records.update(
+        Memory.objects.get(id=lines[2]), Action.MEMORY_DELETED, {"state": "deleted"}, actor=acme.system
+    )
     assert verify()["valid"]
     Memory.objects.filter(id=lines[2]).update(state="active")
     assert_names(verify(), lines[2])
@@ -99,6 +101,22 @@ def test_an_erased_key_that_is_put_back_is_reported_and_destroyed_again(acme, li
 def test_destroying_a_key_with_no_tombstone_names_the_memory(lines, verify):
     vault.destroy([lines[2]])
     assert_names(verify(), lines[2])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "DELETE FROM memory_hold",
+        "UPDATE memory_hold SET released_at = created",
+        "UPDATE memory_hold SET record = 'x'",
+    ],
+)
+def test_lifting_a_hold_in_the_database_is_caught_and_undone(acme, lines, insider, verify, statement):
+    hold = holds.place("legal", lines[0], "A claim.", actor=acme.system)
+    assert verify()["valid"]
+    insider.run(statement)
+    assert_names(verify(), hold.subject)
+    call_command("repair_ledger", tenant="acme")
 
 
 def test_promoting_a_user_or_reviving_a_key_is_caught(acme, lines, insider, verify):

@@ -11,11 +11,12 @@ from filelock import FileLock
 
 from ledger import access, alarms, anchors, apikeys, keyring, records, tenants, vault
 from ledger.actions import Action
+from ledger.errors import Conflict
 from ledger.models.entries import Entry
 from ledger.models.vault import VaultKey
 from ledger.recovery import backups
 from ledger.verification import runs
-from memory import erasing
+from memory import erasing, holds
 from memory.models.memories import Memory
 from tests.support import postgres
 
@@ -66,7 +67,11 @@ class DumpedBackup:
 def backup(lines, tmp_path, settings):
     if SERVER and not shutil.which("pg_dump"):
         pytest.skip("pg_dump is not on PATH")
-    made = DumpedBackup(tmp_path / "backup") if SERVER else EmbeddedBackup(tmp_path / "backup", settings.DATA_DIR)
+    made = (
+        DumpedBackup(tmp_path / "backup")
+        if SERVER
+        else EmbeddedBackup(tmp_path / "backup", settings.DATA_DIR)
+    )
     made.make()
     return made
 
@@ -79,7 +84,9 @@ def listed(acme, subject="maria"):
     return {line["memory_id"] for line in acme.api.call("memory/list", subject=subject)["lines"]}
 
 
-def test_what_was_erased_after_the_backup_stays_erased_and_anchoring_goes_on(acme, lines, backup, verify, settings):
+def test_what_was_erased_after_the_backup_stays_erased_and_anchoring_goes_on(
+    acme, lines, backup, verify, settings
+):
     wrapped = bytes(VaultKey.objects.get(record=lines[0]).wrapped)
     erase(acme, lines[:1])
     backup.restore()
@@ -104,7 +111,9 @@ def test_later_changes_and_revocations_are_replayed_and_the_gap_stays_visible(ac
     row = Memory.objects.get(id=lines[1])
     records.update(row, Action.MEMORY_MASKED, {"state": "masked", "confidence": 0.25}, actor=acme.system)
     newer = acme.retain("nora", "Newer than the backup.", "Newer, and erased.", "Newer, and changed.")
-    records.update(Memory.objects.get(id=newer[2]), Action.MEMORY_MASKED, {"state": "masked"}, actor=acme.system)
+    records.update(
+        Memory.objects.get(id=newer[2]), Action.MEMORY_MASKED, {"state": "masked"}, actor=acme.system
+    )
     erase(acme, newer[1:2])
     access.record("recall", row.subject, lines, actor=acme.system)
     access.seal_all()
@@ -120,6 +129,16 @@ def test_later_changes_and_revocations_are_replayed_and_the_gap_stays_visible(ac
     assert {id for id in lost if id.startswith("mem")} == {newer[0], newer[2]}
     assert sorted(id[:3] for id in lost) == ["mem", "mem", "rds", "sub"]
     assert Entry.objects.get(action=Action.BACKUP_RESTORED).data["gap"] == [start, stop]
+
+
+def test_holds_placed_or_released_after_the_backup_are_replayed(acme, lines, backup):
+    released = holds.place("legal", lines[0], "A claim.", actor=acme.system)
+    holds.place("legal", lines[1], "Another claim.", actor=acme.system)
+    holds.release(released.id, "Settled.", actor=acme.system)
+    backup.restore()
+    erase(acme, lines[:1])
+    with pytest.raises(Conflict, match="hold"):
+        erase(acme, lines[1:2])
 
 
 def test_an_older_main_database_beside_todays_vault_destroys_no_live_key(acme, lines, backup, verify):
@@ -146,7 +165,9 @@ def test_restoring_the_same_backup_twice_works(acme, lines, backup):
 
 
 @pytest.mark.parametrize("noticed_by", ["start", "beat"])
-def test_copying_old_databases_back_is_an_alarm_and_anchored_erasures_still_apply(acme, lines, backup, noticed_by):
+def test_copying_old_databases_back_is_an_alarm_and_anchored_erasures_still_apply(
+    acme, lines, backup, noticed_by
+):
     erase(acme, lines[:1])
     backup.copy_back_by_hand()
     assert lines[0] in listed(acme)
@@ -213,7 +234,10 @@ def test_without_the_anchors_a_restore_is_refused_unless_asked_for(acme, lines, 
 @embedded_only
 def test_a_restore_that_cannot_succeed_changes_nothing(acme, lines, backup, outage, settings, tmp_path):
     newer = acme.retain("maria", "Newer than the backup.")
-    with FileLock(settings.DATA_DIR / "serve.lock"), pytest.raises(CommandError, match="Stop `mnemosyne serve`"):
+    with (
+        FileLock(settings.DATA_DIR / "serve.lock"),
+        pytest.raises(CommandError, match="Stop `mnemosyne serve`"),
+    ):
         backup.restore()
     with outage, pytest.raises(CommandError, match="out of reach"):
         backup.restore()

@@ -29,7 +29,11 @@ def test_an_incremental_run_reads_what_is_new_and_says_what_it_left(acme, lines,
 
 def test_an_incremental_run_keeps_reporting_known_damage(insider, verify):
     insider.edit(3, ts="earlier")
-    assert [verify(mode=mode)["first_broken_at"] for mode in ("full", "incremental", "incremental")] == [3, 3, 3]
+    assert [verify(mode=mode)["first_broken_at"] for mode in ("full", "incremental", "incremental")] == [
+        3,
+        3,
+        3,
+    ]
 
 
 def test_an_incremental_run_sees_an_old_part_cut_or_recomputed(insider, verify):

@@ -24,21 +24,37 @@ def s3(tmp_path, settings, monkeypatch):
     if not shutil.which("weed"):
         pytest.skip("SeaweedFS (weed) is not on PATH")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    identity = {"name": "anchors", "credentials": [{"accessKey": "key", "secretKey": "secret"}], "actions": ["Admin"]}
+    identity = {
+        "name": "anchors",
+        "credentials": [{"accessKey": "key", "secretKey": "secret"}],
+        "actions": ["Admin"],
+    }
     (tmp_path / "s3.json").write_text(json.dumps({"identities": [identity]}))
     ports = {f"{service}.port{kind}": free_port() for service in SERVICES for kind in ("", ".grpc")}
-    flags = "-ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -s3 -s3.config=s3.json -s3.port.iceberg=0"
+    flags = (
+        "-ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -s3 -s3.config=s3.json -s3.port.iceberg=0"
+    )
     sizes = "-dir=. -master.volumeSizeLimitMB=16 -volume.max=20 -volume.minFreeSpace=0"
-    command = ["weed", "server", *flags.split(), *sizes.split(), *(f"-{name}={port}" for name, port in ports.items())]
+    command = [
+        "weed",
+        "server",
+        *flags.split(),
+        *sizes.split(),
+        *(f"-{name}={port}" for name, port in ports.items()),
+    ]
     options = {
         "bucket_name": "anchors",
         "endpoint_url": f"http://127.0.0.1:{ports['s3.port']}",
         "access_key": "key",
         "secret_key": "secret",
         "region_name": "us-east-1",
-        "client_config": Config(retries={"total_max_attempts": 1}, s3={"addressing_style": "path"}, proxies={}),
+        "client_config": Config(
+            retries={"total_max_attempts": 1}, s3={"addressing_style": "path"}, proxies={}
+        ),
     }
-    settings.STORAGES = settings.STORAGES | {"anchors": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}}
+    settings.STORAGES = settings.STORAGES | {
+        "anchors": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+    }
 
     def made_bucket():
         with suppress(BotoCoreError, ClientError):
