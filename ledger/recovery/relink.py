@@ -74,7 +74,11 @@ def _rejoin_tail(tenant_id: int, start: int, prev: str, mending: Mending) -> Non
     mac = chain.authenticator(tenant_id)
     found = links.rows(tenant_id, start, links.BEYOND)
     genuine = {row[0]: row for row in found if _is_genuine(row, mac)}
-    slots = [genuine.get(position) for position in range(start, max(genuine, default=start - 1) + 1)]
+    places = range(start, max(genuine, default=start - 1) + 1)
+    # After an entry forged far beyond the end, the server wrote on from there. That gap is closed, not filled.
+    slots = [
+        genuine.get(position) for position in (places if len(places) < len(found) + links.BLOCK else genuine)
+    ]
     right, moves = [], []
     for position, old in enumerate([*mending.displaced, *slots], start):
         content, ts = old[1:3] if old else (_voided(), ids.timestamp(timezone.now()))

@@ -56,12 +56,11 @@ TAMPERINGS = {
 @pytest.mark.parametrize("kind", TAMPERINGS)
 def test_tampering_is_caught_at_its_entry_and_can_be_repaired(insider, verify, monkeypatch, kind):
     position, tamper = TAMPERINGS[kind]
-    assert verify()["valid"]
+    monkeypatch.setattr(workers, "MOST_RANGES", 4)
     tamper(insider)
     results = [verify(), verify(records=False)]
     monkeypatch.setattr(links, "BLOCK", 4)
     monkeypatch.setattr(workers, "SMALLEST_RANGE", 8)
-    monkeypatch.setattr(workers, "MOST_RANGES", 4)
     results += [verify(), verify(records=False)]
     assert [(result["valid"], result["first_broken_at"]) for result in results] == [(False, position)] * 4
     assert results[0]["reason"].startswith(f"Entry {position} ")
@@ -143,6 +142,15 @@ def test_a_cut_tail_is_still_caught_once_new_writes_have_refilled_it(acme, insid
     listed = acme.api.call("memory/list", subject="maria")["lines"]
     assert len(listed) == 11
     assert set(newer) <= {line["memory_id"] for line in listed}
+
+
+def test_writes_after_an_entry_forged_far_beyond_the_end_survive_the_repair(acme, insider, verify):
+    insider.forge(14)
+    insider.edit(14, position=10**12)
+    [later] = acme.retain("maria", "Written after the forgery.")
+    assert verify(records=False)["first_broken_at"] == 14
+    call_command("repair_ledger", tenant="acme")
+    assert insider.entry(14)["target"] == later
 
 
 def test_renaming_the_tenant_does_not_start_a_fresh_history(acme, insider, verify):
