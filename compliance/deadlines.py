@@ -16,6 +16,7 @@ from ledger.models.tenants import Tenant
 DAY = timedelta(days=1)
 SATURDAY = 5
 EARLIEST = date(2018, 1, 1)
+YEARS_AHEAD = 10
 CCPA_DAYS = 45
 CCPA_BUSINESS_DAYS_TO_ACKNOWLEDGE = 10
 
@@ -40,12 +41,18 @@ def today(tenant: Tenant) -> date:
     return timezone.localdate(timezone=ZoneInfo(tenant.time_zone))
 
 
-def check_received(received_on: date, tenant: Tenant) -> None:
+def check_not_future(received_on: date, tenant: Tenant) -> None:
+    """For a date that a person typed, where a slip would move the deadline."""
     if received_on > today(tenant):
         raise Refused(
             f"The date of receipt is in the future: it is {spell(today(tenant))} in {tenant.time_zone}.",
             field="received_on",
         )
+
+
+def check_received(received_on: date, tenant: Tenant) -> None:
+    if received_on.year > today(tenant).year + YEARS_AHEAD:
+        raise Refused("The date of receipt is many years ahead. Check the year.", field="received_on")
     if received_on < EARLIEST:
         raise Refused(f"The date of receipt is before {EARLIEST.year}. Check the year.", field="received_on")
 

@@ -81,6 +81,6 @@ def test_a_later_receipt_is_never_due_sooner_and_notice_is_due_in_the_first_peri
 
 def test_today_is_the_tenants_own_day(monkeypatch):
     monkeypatch.setattr("django.utils.timezone.now", lambda: datetime(2027, 3, 4, 20, tzinfo=UTC))
-    deadlines.check_received(date(2027, 3, 5), Tenant(time_zone="Pacific/Auckland"))
+    deadlines.check_not_future(date(2027, 3, 5), Tenant(time_zone="Pacific/Auckland"))
     with pytest.raises(Refused, match="in the future"):
-        deadlines.check_received(date(2027, 3, 5), Tenant(time_zone="Europe/Dublin"))
+        deadlines.check_not_future(date(2027, 3, 5), Tenant(time_zone="Europe/Dublin"))
