@@ -22,16 +22,19 @@ class Problem(msgspec.Struct, omit_defaults=True):
     status: int
     detail: str
     field: str | None = None
+    errors: list[Any] | None = None
 
 
-def problem(status: int, detail: str, field: str | None = None, headers: Any = None) -> HttpResponse:
-    document = Problem("about:blank", HTTPStatus(status).phrase, status, detail, field)
+def problem(
+    status: int, detail: str, field: str | None = None, headers: Any = None, errors: Any = None
+) -> HttpResponse:
+    document = Problem("about:blank", HTTPStatus(status).phrase, status, detail, field, errors)
     return HttpResponse(msgspec.json.encode(document), MEDIA_TYPE, status, headers=headers)
 
 
 def from_exception(error: Exception, context: object = None) -> HttpResponse:
     if isinstance(error, Refused):
-        return problem(error.status, error.detail, error.field)
+        return problem(error.status, error.detail, error.field, errors=getattr(error, "errors", None))
     if isinstance(error, APIException):
         headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else {}
         if wait := getattr(error, "wait", None):
