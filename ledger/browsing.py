@@ -17,6 +17,7 @@ from ledger.proofs.errors import ProofError
 from ledger.proofs.hashing import entry_hash
 
 PAGE = 50
+FEW = 900
 LABELS = dict(Action.choices)
 HASHED = ("position", "content", "ts", "prev", "hash")
 
@@ -132,7 +133,19 @@ def _position_at(tenant_id: int, moment: datetime) -> int:
 
 
 def _read(tenant_id: int, start: int, stop: int, limit: int, **columns: str) -> list[ReadableEntry]:
-    rows = Entry.objects.filter(tenant_id=tenant_id, position__gte=start, position__lt=stop, **columns)
+    stretch = Entry.objects.filter(tenant_id=tenant_id, position__gte=start, position__lt=stop)
+    rows = stretch.filter(**columns)
+    if len(columns) > 1:
+        # No index holds two of them, and the database may walk the one that matches a million entries.
+        matches = (
+            stretch.filter(**{name: value}).values_list("position", flat=True)[:FEW]
+            for name, value in columns.items()
+        )
+        rarest = min(map(list, matches), key=len)
+        if not rarest:
+            return []
+        if len(rarest) < FEW:
+            rows = Entry.objects.filter(tenant_id=tenant_id, position__in=rarest, **columns)
     query = rows.order_by("-position").values_list(*HASHED)[:limit].query
     return _named([ReadableEntry(*row) for row in links.fetch(*query.sql_with_params())])
 

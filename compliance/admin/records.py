@@ -36,7 +36,7 @@ class NewestFirst(ChangeList):
 class ReadOnlyRows(TenantRows):
     change_list_template = "admin/newest_first.html"
     list_per_page = 50
-    lookups = ("position__lt",)
+    lookups: tuple[str, ...] = ("position__lt",)
     sortable_by = ()
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
@@ -63,6 +63,7 @@ class ByAction(admin.SimpleListFilter):
 class EntryAdmin(ReadOnlyRows):
     list_display = ("position", "ts", "action", "actor", "target")
     list_filter = (ByAction,)
+    lookups = (*ReadOnlyRows.lookups, "action")
     fields = ("position", "ts", "action", "actor", "target", "content", "prev", "hash")
 
 

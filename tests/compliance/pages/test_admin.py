@@ -132,3 +132,8 @@ def test_the_erasure_action_opens_the_request_form_for_exactly_one_person(acme, 
     assert "A request is about one person" in both.text
     one = admin.post("/admin/memory/memory/", chosen | {"_selected_action": [hers]})
     assert one.url == f"/requests/new?subject={Memory.objects.get(id=hers).subject}"
+
+
+def test_entries_filter_by_action(admin):
+    listed = admin.get("/admin/ledger/entry/", {"action": "tenant.created"}).context["cl"].result_list
+    assert [entry.position for entry in listed] == [0]
