@@ -83,6 +83,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("whole", models.BooleanField(help_text="Everything about the person, not one concept.")),
+                (
+                    "concept",
+                    models.CharField(
+                        blank=True, help_text="The id of the note that holds it.", max_length=30
+                    ),
+                ),
                 ("received_on", models.DateField()),
                 ("identity_asked_on", models.DateField(null=True)),
                 ("identity_arrived_on", models.DateField(null=True)),
@@ -147,6 +153,58 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Plan",
+            fields=[
+                (
+                    "request",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="compliance.request",
+                    ),
+                ),
+                (
+                    "digest",
+                    models.CharField(
+                        blank=True, help_text="Blank until the first search has ended.", max_length=64
+                    ),
+                ),
+                ("searched_at", models.DateTimeField(null=True)),
+                (
+                    "searched_to",
+                    models.BigIntegerField(default=0, help_text="The chain's length when the search began."),
+                ),
+                (
+                    "outdated",
+                    models.BooleanField(
+                        default=True, help_text="A choice since then can change what is listed."
+                    ),
+                ),
+                (
+                    "dropped",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Items that left the list after the first search."
+                    ),
+                ),
+                ("preview", models.JSONField(default=list)),
+                ("preview_digest", models.CharField(blank=True, max_length=64)),
+                (
+                    "job",
+                    models.CharField(
+                        blank=True, help_text="The last search, preview or approval.", max_length=30
+                    ),
+                ),
+                (
+                    "run",
+                    models.CharField(
+                        blank=True, help_text="The last job that carried it out.", max_length=30
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Channel",
             fields=[
                 ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
@@ -170,6 +228,100 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="FinishedStep",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=12)),
+                ("result", models.JSONField()),
+                ("position", models.BigIntegerField()),
+                ("finished_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "request",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="compliance.request",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PlanItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("place", models.CharField(max_length=40)),
+                ("record", models.CharField(max_length=30)),
+                ("certainty", models.CharField(max_length=8)),
+                ("why", models.TextField(blank=True)),
+                ("held", models.BooleanField(default=False)),
+                (
+                    "change",
+                    models.CharField(
+                        blank=True,
+                        choices=[("added", "New"), ("held", "Now on hold"), ("released", "Hold released")],
+                        help_text="Since the first search.",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "choice",
+                    models.CharField(
+                        choices=[
+                            ("open", "Not judged"),
+                            ("erase", "Erase"),
+                            ("retrain", "Retrain without"),
+                            ("unrelated", "Unrelated"),
+                            ("keep", "Keep"),
+                        ],
+                        max_length=9,
+                    ),
+                ),
+                (
+                    "ground",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("expression", "Freedom of expression and information, Art. 17(3)(a)"),
+                            ("legal_obligation", "Legal obligation or public task, Art. 17(3)(b)"),
+                            ("public_health", "Public health, Art. 17(3)(c)"),
+                            ("archiving", "Archiving, research or statistics, Art. 17(3)(d)"),
+                            ("legal_claims", "Legal claims, Art. 17(3)(e)"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("review_on", models.DateField(null=True)),
+                ("decided_by", models.CharField(blank=True, max_length=30)),
+                (
+                    "late",
+                    models.BooleanField(
+                        default=False, help_text="Written after the approval, and caught by the run."
+                    ),
+                ),
+                ("erased", models.BooleanField(default=False)),
+                (
+                    "request",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="items",
+                        to="compliance.request",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Recipient",
@@ -288,6 +440,10 @@ class Migration(migrations.Migration):
             model_name="request",
             index=models.Index(fields=["tenant", "received_on"], name="request_by_receipt"),
         ),
+        migrations.AddIndex(
+            model_name="request",
+            index=models.Index(fields=["state"], name="request_under_way"),
+        ),
         migrations.AddConstraint(
             model_name="request",
             constraint=models.UniqueConstraint(fields=("tenant", "number"), name="one_request_per_number"),
@@ -299,6 +455,24 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="channel",
             index=models.Index(fields=["subject", "written"], name="compliance__subject_97543f_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="finishedstep",
+            constraint=models.UniqueConstraint(fields=("request", "name"), name="step_finishes_once"),
+        ),
+        migrations.AddIndex(
+            model_name="planitem",
+            index=models.Index(fields=["request", "certainty", "id"], name="plan_item_by_certainty"),
+        ),
+        migrations.AddIndex(
+            model_name="planitem",
+            index=models.Index(
+                condition=models.Q(("choice", "keep")), fields=["review_on"], name="plan_item_to_review"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="planitem",
+            constraint=models.UniqueConstraint(fields=("request", "record", "place"), name="listed_once"),
         ),
         migrations.AddConstraint(
             model_name="recipient",

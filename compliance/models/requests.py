@@ -39,6 +39,8 @@ class Request(models.Model):
         ANCHORING = "anchoring", "Waiting for the anchors"
         CLOSED = "closed", "Closed"
 
+    UNDER_WAY = (State.RUNNING, State.WAITING, State.ANCHORING)
+
     class Outcome(models.TextChoices):
         ERASED = "erased", "Erased"
         PARTLY_ERASED = "partly_erased", "Partly erased"
@@ -59,6 +61,9 @@ class Request(models.Model):
         max_length=ids.LENGTH, blank=True, db_index=True, help_text="Blank while nobody has this id."
     )
     whole = models.BooleanField(help_text="Everything about the person, not one concept.")
+    concept = models.CharField(
+        max_length=ids.LENGTH, blank=True, help_text="The id of the note that holds it."
+    )
     received_on = models.DateField()
     identity_asked_on = models.DateField(null=True)
     identity_arrived_on = models.DateField(null=True)
@@ -80,6 +85,7 @@ class Request(models.Model):
         indexes = [
             models.Index(fields=["tenant", "state", "due_on"], name="request_by_state"),
             models.Index(fields=["tenant", "received_on"], name="request_by_receipt"),
+            models.Index(fields=["state"], name="request_under_way"),
         ]
 
     def __str__(self) -> str:

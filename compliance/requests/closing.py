@@ -1,25 +1,22 @@
 """The end of a request, and of the record that is kept of it."""
 
-from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
 
 from compliance import deadlines
+from compliance.erasure import record
 from compliance.models.requests import REFUSAL_GROUNDS, Request
 from compliance.requests import recording, texts
 from ledger import chain, tombstones
 from ledger.actions import Action
 from ledger.actors import OFFICERS, Actor
-from ledger.errors import Conflict, Refused
+from ledger.errors import Refused
 from ledger.models.sealed import Note
 
 # At least the 24 months of 11 CCR §7101, leap day or not. The GDPR names no period.
 RECORD_KEPT_FOR = timedelta(days=731)
-
-# Called with the request and the actor in the transaction that closes it.
-after_closing: list[Callable[[Request, Actor], None]] = []
 
 
 def close(request: Request, outcome: str, *, ground: str = "", actor: Actor, **details: Any) -> None:
@@ -34,8 +31,8 @@ def close(request: Request, outcome: str, *, ground: str = "", actor: Actor, **d
         }
         erase_notes(request, *texts.COPIES_OF_THE_FACT, actor=actor, cause="request_closed")
         recording.change(request, Action.REQUEST_CLOSED, changes, actor=actor, **details)
-        for hook in after_closing:
-            hook(request, actor)
+        if request.kind == Request.Kind.ERASURE:
+            record.seal(request, actor=actor)
 
 
 def refuse(request: Request, ground: str, reason: str, *, actor: Actor) -> None:
@@ -68,8 +65,6 @@ def _end_undecided(request: Request, outcome: str, reason: str, *, ground: str =
         request.refresh_from_db()
         if request.outcome == outcome:
             return
-        recording.require_open(request)
-        if not request.is_undecided:
-            raise Conflict(f"The erasure has started and cannot be undone, so {request} cannot be {outcome}.")
+        recording.require_undecided(request)
         note = texts.add(request, texts.Kind.REASON, reason, actor=actor)
         close(request, outcome, ground=ground, actor=actor, note=note)

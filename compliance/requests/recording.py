@@ -13,9 +13,9 @@ from compliance.requests import texts
 from ledger import chain, ids, limits, records
 from ledger.actions import Action
 from ledger.actors import OFFICERS, Actor
-from ledger.errors import Conflict, Refused
+from ledger.errors import Conflict, NotFound, Refused
 from ledger.models.tenants import Tenant, User
-from memory import subjects
+from memory import inventory, subjects
 
 
 def record(
@@ -35,7 +35,7 @@ def record(
         raise Refused(f"The regime must be one of {', '.join(Regime.values)}.", field="regime")
     deadlines.check_received(received_on, tenant)
     if concept is not None:
-        limits.check_text(concept, field="concept", limit=limits.LABEL)
+        inventory.parse(concept)
     with chain.writing(tenant.pk):
         known = subjects.find(subject, tenant_id=tenant.pk)
         last = Request.objects.filter(tenant=tenant).aggregate(last=Max("number"))["last"]
@@ -59,15 +59,23 @@ def record(
             actor=actor,
             **{name: getattr(request, name) for name in facts},
         )
-        written = {texts.Kind.REQUESTER: subject, texts.Kind.CONTACT: contact, texts.Kind.CONCEPT: concept}
-        for text_kind, text in written.items():
-            if text:
-                texts.add(request, text_kind, text, actor=actor)
+        texts.add(request, texts.Kind.REQUESTER, subject, actor=actor)
+        if contact:
+            texts.add(request, texts.Kind.CONTACT, contact, actor=actor)
+        if concept:
+            request.concept = texts.add(request, texts.Kind.CONCEPT, concept, actor=actor)
+            request.save(update_fields=["concept"])
     return request
 
 
 def get(id: str, *, actor: Actor) -> Request:
     return records.get(Request, id, actor=actor)
+
+
+def get_erasure(id: str, *, actor: Actor) -> Request:
+    if (request := get(id, actor=actor)).kind != Request.Kind.ERASURE:
+        raise NotFound(f"{request} asks for access, not for erasure.")
+    return request
 
 
 def deadline(request: Request) -> Deadline:
@@ -78,6 +86,11 @@ def deadline(request: Request) -> Deadline:
         extended=request.extended_on is not None,
         proof_on=request.identity_arrived_on,
     )
+
+
+def latest_day(request: Request) -> date:
+    """Today, or the date of receipt if the API was given a later one."""
+    return max(deadlines.today(request.tenant), request.received_on)
 
 
 def change(request: Request, action: Action, changes: dict[str, Any], *, actor: Actor, **details: Any) -> int:
@@ -104,6 +117,14 @@ def require_open(request: Request) -> None:
         raise Conflict(f"{request} is closed: {request.get_outcome_display().lower()}.")
 
 
+def require_undecided(request: Request) -> None:
+    """Inside `chain.writing`."""
+    request.refresh_from_db()
+    require_open(request)
+    if not request.is_undecided:
+        raise Conflict(f"{request} is approved, and its erasure cannot be changed or undone.")
+
+
 def ask_for_identity(request: Request, asked_on: date, *, actor: Actor) -> None:
     """Note that the person was asked for proof. Under the UK GDPR the month then starts when it arrives."""
     with chain.writing(actor.tenant_id):
@@ -125,7 +146,7 @@ def confirm_identity(request: Request, method: str, *, arrived_on: date | None =
         require_open(request)
         changes: dict[str, Any] = {"state": Request.State.REVIEW, "identified_at": timezone.now()}
         if request.identity_asked_on:
-            changes["identity_arrived_on"] = arrived_on = arrived_on or deadlines.today(request.tenant)
+            changes["identity_arrived_on"] = arrived_on = arrived_on or latest_day(request)
             _check_day(request, arrived_on, field="arrived_on")
             if arrived_on < request.identity_asked_on:
                 raise Refused("The proof cannot have arrived before it was asked for.", field="arrived_on")
@@ -146,7 +167,7 @@ def find_subject(request: Request) -> str:
     system = Actor.system(request.tenant_id)
     name = texts.latest(request, texts.Kind.REQUESTER, actor=system)
     known = subjects.find(name, tenant_id=request.tenant_id) if name else None
-    if known and known.id != request.subject and request.is_open:
+    if known and known.id != request.subject and request.is_undecided:
         change(request, Action.REQUEST_CHANGED, {"subject": known.id}, actor=system)
     return known.id if known else ""
 
@@ -154,7 +175,7 @@ def find_subject(request: Request) -> str:
 def _check_day(request: Request, day: date, *, field: str) -> None:
     if day < request.received_on:
         raise Refused("This date is before the request was received.", field=field)
-    if day > deadlines.today(request.tenant):
+    if day > latest_day(request):
         raise Refused("This date is in the future.", field=field)
 
 

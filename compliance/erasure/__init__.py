@@ -1,0 +1,1 @@
+"""An erasure request from its plan to its report."""
