@@ -41,6 +41,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="VaultFingerprints",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("record", models.CharField(max_length=30)),
+                ("tenant_id", models.BigIntegerField()),
+                ("subject", models.CharField(max_length=30)),
+                ("bucket", models.CharField(max_length=4)),
+                ("count", models.IntegerField()),
+                ("expires", models.DateTimeField()),
+                ("sealed", models.BinaryField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["tenant_id", "bucket"], name="fingerprints_by_bucket"),
+                    models.Index(fields=["subject"], name="fingerprints_by_subject"),
+                    models.Index(
+                        condition=models.Q(("bucket", "----"), _negated=True),
+                        fields=["expires"],
+                        name="fingerprints_kept",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Alias",
             fields=[
                 ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
@@ -67,6 +96,72 @@ class Migration(migrations.Migration):
                     models.Index(fields=["tenant", "position"], name="memory_alia_tenant__e0042e_idx"),
                     models.Index(fields=["subject", "written"], name="memory_alia_subject_aa3650_idx"),
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ("actor", models.CharField(max_length=30)),
+                (
+                    "format",
+                    models.CharField(
+                        choices=[
+                            ("jsonl", "JSON Lines"),
+                            ("csv", "CSV"),
+                            ("mnemosyne-os", "mnemosyne-os export"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("reading", "Being read"),
+                            ("pending", "Waiting for you"),
+                            ("running", "Importing"),
+                            ("done", "Imported"),
+                            ("discarded", "Discarded"),
+                            ("expired", "Expired"),
+                        ],
+                        default="reading",
+                        max_length=9,
+                    ),
+                ),
+                ("rows", models.IntegerField()),
+                ("subjects", models.IntegerField()),
+                ("new", models.IntegerField(help_text="The rows that were new when the file was read.")),
+                ("imported", models.IntegerField(default=0)),
+                ("duplicates", models.IntegerField()),
+                (
+                    "erased_rows",
+                    models.JSONField(help_text="The first numbers of the rows that hold an erased line."),
+                ),
+                (
+                    "since",
+                    models.BigIntegerField(help_text="The length of the chain when the file was read."),
+                ),
+                ("first_id", models.CharField(help_text="Its memories' ids run from here.", max_length=30)),
+                ("last_id", models.CharField(max_length=30)),
+                ("job", models.CharField(blank=True, max_length=30)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "expires",
+                    models.DateTimeField(db_index=True, help_text="Null once it has ended.", null=True),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["tenant", "id"], name="import_by_tenant")],
             },
         ),
         migrations.CreateModel(
@@ -211,6 +306,41 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["tenant", "position"], name="memory_subj_tenant__59931f_idx"),
                     models.Index(fields=["subject", "written"], name="memory_subj_subject_11d7d8_idx"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ("subject", models.CharField(blank=True, max_length=30)),
+                ("written", models.BigIntegerField()),
+                ("position", models.BigIntegerField()),
+                ("created", models.DateTimeField()),
+                ("sealed", models.BinaryField()),
+                ("import_id", models.CharField(max_length=30)),
+                (
+                    "number",
+                    models.IntegerField(help_text="The uploads that share a number are imported together."),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "pending upload",
+                "abstract": False,
+                "indexes": [
+                    models.Index(fields=["tenant", "position"], name="memory_uplo_tenant__ceac70_idx"),
+                    models.Index(fields=["subject", "written"], name="memory_uplo_subject_0f45f0_idx"),
+                    models.Index(fields=["import_id", "number"], name="memory_uplo_import__4db212_idx"),
                 ],
             },
         ),

@@ -1,0 +1,89 @@
+"""Taking a subject, or an export of one, over into another subject."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from ledger import chain, limits, records, refiling, sql
+from ledger.actions import Action
+from ledger.actors import WRITERS, Actor
+from ledger.errors import Conflict, Refused
+from ledger.models.calls import Job
+from memory import erasing, holds, listing, subjects
+from memory.models.memories import Memory, Subject
+from memory.transfer import importing, replay
+from memory.transfer.reading import Options
+
+JOB = "claim"
+# Called with the two references in the claiming transaction, before anything moves. Each may refuse.
+before_claiming: list[Callable[[str, str], None]] = []
+
+
+class Claimed(msgspec.Struct):
+    """`moved` counts the memories that changed subject, and `other_records` what went with them.
+
+    `file` says what became of an export's rows. Those that were moved count there as duplicates.
+    """
+
+    moved: int = 0
+    other_records: int = 0
+    file: importing.ImportResult | None = None
+
+
+def claim_subject(name: str, into: str, *, actor: Actor) -> Claimed:
+    """Move all that is held on one subject to another, and erase the first one's id. Nothing is copied."""
+    actor.require(WRITERS)
+    if name == into:
+        raise Refused("A subject cannot be claimed into itself.", field="subject")
+    with chain.writing(actor.tenant_id):
+        source = subjects.find(name, tenant_id=actor.tenant_id)
+        return _move(source.id, into, actor) if source else Claimed()
+
+
+def claim_export(data: bytes, into: str, *, actor: Actor) -> Job:
+    """Import one subject's file into another subject.
+
+    If its lines are still here under their first subject, that subject is claimed: importing them again would
+    leave two copies, of which an erasure would reach one.
+    """
+    limits.check_text(into, field="subject", limit=limits.LABEL)
+    file = importing.read(data, Options(subject=into), actor=actor)
+    former = {row.subject for row in file.rows.values()} - {into}
+    query = "SELECT DISTINCT subject, tenant_id FROM memory_memory WHERE id IN ({})"
+    named = [row.memory_id for row in file.rows.values() if row.memory_id]
+    owners = {ref for ref, tenant_id in sql.fetch_in(query, named) if tenant_id == actor.tenant_id}
+    if len(former) > 1 or len(owners) > 1:
+        raise Refused("This file holds more than one subject. Claim an export of one.", field="export")
+    importing.plan(file, actor=actor)  # a file with a mistake must move nothing
+    claimed = Claimed()
+    with chain.writing(actor.tenant_id):
+        for name in subjects.names(owners, actor=actor).values():
+            if name != into:
+                claimed = claim_subject(name, into, actor=actor)
+    for row in file.rows.values():
+        row.subject = into
+    started = importing.stage(importing.plan(file, actor=actor, former_names=tuple(former)), actor=actor)
+    return importing.start(
+        started.id, actor=actor, kind=JOB, moved=claimed.moved, others=claimed.other_records
+    )
+
+
+def _move(source: str, into: str, actor: Actor) -> Claimed:
+    if holds.held([(source, source)]):
+        raise Conflict("A hold covers the subject to be claimed. An officer must release it first.")
+    target = subjects.ensure([into], actor=actor)[into]
+    listing.require_unrestricted(target, actor=actor)
+    for hook in before_claiming:
+        hook(source, target)
+    kinds = [model for model in records.sealed_models().values() if model is not Subject]
+    moved = {model: refiling.refile(model, source, target, actor=actor) for model in kinds}
+    lines = moved.pop(Memory)
+    others = sum(map(len, moved.values()))
+    # Otherwise an old file would bring the lines back under the old id, out of reach of the new one's erasure.
+    replay.remember(actor.tenant_id, {source: replay.texts_of(lines)[target]}, filed_under=target)
+    chain.append(
+        Action.CLAIMED, target, actor=actor, count=len(lines), other_records=others, **{"from": source}
+    )
+    subjects.touch([target])
+    erasing.erase(Subject, [source], actor=actor, cause="claim")
+    return Claimed(len(lines), others)

@@ -1,0 +1,79 @@
+import pytest
+
+from ledger import chain, records, vault
+from ledger.models.vault import VaultKey
+from ledger.verification import runs
+from memory import holds
+from memory.models.memories import Memory, Subject
+from memory.transfer import exporting
+from tests.support.transfer import about, exported, imported, rows, texts
+
+
+def claim(cast, **body):
+    return cast.api.post("/v1/memory/claim", {"subject": "mira-2"} | body)
+
+
+def test_a_claimed_subject_keeps_its_ids_times_pointers_states_and_history(acme, history):
+    before, old = rows(acme.api, subject="mira"), Memory.objects.get(id=history["fact"]).subject
+    assert claim(acme, from_subject="mira").json() == {"moved": 9, "other_records": 3, "file": None}
+    assert rows(acme.api, subject="mira-2") == [row | {"subject": "mira-2"} for row in before]
+    assert vault.look_up(acme.tenant.pk, ["mira"]) == {}
+    entries = acme.api.read(f"memory/{history['masked']}/audit")["entries"]
+    assert [(each["action"], each["reason"]) for each in entries[1:]] == [
+        ("memory.masked", "Disputed"),
+        ("data.claimed", None),
+    ]
+    new = Memory.objects.get(id=history["fact"]).subject
+    entry = chain.entries_about(acme.tenant.pk, new)[1].data
+    assert (entry["action"], entry["from"], entry["count"]) == ("data.claimed", old, 9)
+    assert VaultKey.objects.get(record=history["fact"]).subject == new
+    assert len(exporting.exports_of(new, tenant_id=acme.tenant.pk)) == 2
+    assert runs.verify("full", actor=acme.system).valid
+    assert claim(acme, from_subject="mira").json()["moved"] == 0
+
+
+def test_erasing_the_claimant_leaves_nothing_of_the_claimed(acme):
+    imported(acme.api, about("mira", "Takes lithium."))
+    acme.api.call("memory/rules", subject="mira", text="Never mention lithium.")
+    acme.api.call("memory/aliases", subject="mira", aliases={"lithium": ["Priadel"]})
+    claim(acme, from_subject="mira")
+    acme.api.call("memory/delete", subject="mira-2")
+    assert imported(acme.api, about("mira", "Takes lithium.")) == (0, 0, 1)
+    assert not any(model.objects.exists() for model in records.sealed_models().values())
+
+
+def test_claiming_an_export_whose_lines_are_here_moves_them(acme, history):
+    answer = claim(acme, export=exported(acme.api, subject="mira").decode()).json()
+    assert (answer["moved"], answer["file"]["imported"], Memory.objects.count()) == (9, 0, 10)
+    assert texts(acme.api) == []
+
+
+def test_claiming_an_export_from_elsewhere_imports_it(acme, outsider, history):
+    answer = claim(outsider, export=exported(acme.api, subject="mira", format="csv").decode()).json()
+    assert (answer["moved"], answer["file"]["imported"]) == (0, 9)
+    assert texts(outsider.api, "mira-2") == texts(acme.api) != []
+
+
+def test_a_claim_is_no_way_round_the_replay_guard(acme):
+    acme.retain("mira", "Takes lithium.")
+    acme.api.call("memory/delete", subject="mira")
+    assert claim(acme, export=about("mira", "Takes lithium.").decode()).json()["file"]["erased"] == 1
+
+
+def test_a_held_subject_cannot_be_claimed(acme, history):
+    holds.place("legal", history["fact"], "Dispute", actor=acme.system)
+    assert claim(acme, from_subject="mira").status_code == 409
+    assert Subject.objects.count() == 2
+
+
+def test_a_claim_gives_no_genuine_entry_to_an_edited_row(acme, history):
+    Memory.objects.filter(id=history["fact"]).update(confidence=1)
+    claim(acme, from_subject="mira")
+    assert not runs.verify("full", actor=acme.system).valid
+
+
+@pytest.mark.parametrize(
+    "body", [{}, {"from_subject": "mira-2"}, {"export": (about("a", "x") + about("b", "y")).decode()}]
+)
+def test_a_claim_names_one_other_subject(acme, body):
+    assert claim(acme, **body).status_code == 400
