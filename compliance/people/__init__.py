@@ -1,0 +1,1 @@
+"""Looking for people and what is held about them."""
