@@ -15,11 +15,13 @@ class Text(msgspec.Struct, frozen=True):
     style: Literal["plain", "quote", "code", "badge", "absent"] = "plain"
     tone: Tone = "neutral"
     note: str = ""
+    href: str = ""  # followed on the page only
 
 
 Value = str | Text
 ERASED = Text("Erased", "absent")
 WITHHELD = Text("Withheld from your role", "absent")
+DAMAGED = Text("Changed or lost since it was written", "absent")
 
 
 class Part(msgspec.Struct, tag=str.lower):

@@ -7,7 +7,7 @@ import msgspec
 from django.http import HttpResponse
 
 from compliance.reports import copies, pdf, sealing
-from compliance.reports.documents import Bullets, Document, Facts, Paragraph, Section, Text
+from compliance.reports.documents import DAMAGED, ERASED, WITHHELD, Bullets, Document, Facts, Paragraph, Section, Text
 from compliance.reports.kinds import Kind, Reader
 from ledger import access, anchors, evidence, records, sql, tombstones, vault
 from ledger.actors import Actor
@@ -16,11 +16,13 @@ from ledger.models.sealed import Sealed
 from ledger.models.tenants import Tenant
 
 ZIP = "application/zip"
+State = Literal["disclosed", "erased", "withheld", "damaged"]
+ABSENCES: dict[Text, State] = {ERASED: "erased", WITHHELD: "withheld", DAMAGED: "damaged"}
 
 
 class ReportDisclosure(msgspec.Struct):
     id: str
-    state: Literal["disclosed", "erased", "withheld"]
+    state: State
     content: Any = None
 
 
@@ -43,16 +45,10 @@ class Showing:
         if report is None:
             raise Conflict(f"This {kind.model._meta.verbose_name} has no report yet: it is still open.")
         self.kind, self.report, self.actor = kind, report, actor
-        rows = _stored(report.body.disclosures, actor.tenant_id)
-        payloads = records.open_many(rows, bytes)
-        if damaged := vault.keys([row.id for row in rows if row.id not in payloads]):
-            raise Conflict(f"The record {min(damaged)} was changed since it was written. Run a full verification.")
-        shown, withheld = (payloads, set[str]()) if actor.reads_text else ({}, set(payloads))
-        self.disclosed = [row for row in rows if row.id in shown]
-        self.reader = Reader(report.body, Tenant.objects.get(id=actor.tenant_id), shown, withheld)
+        self.reader = Reader(report.body.disclosures, actor=actor)
 
     def on_page(self) -> Document:
-        self._log_read()
+        self.reader.log("report")
         return self._document()
 
     def as_json(self) -> ReportAnswer:
@@ -60,7 +56,7 @@ class Showing:
         disclosures = [
             ReportDisclosure(id, "disclosed", msgspec.Raw(reader.payloads[id]))
             if id in reader.payloads
-            else ReportDisclosure(id, "withheld" if id in reader.withheld else "erased")
+            else ReportDisclosure(id, ABSENCES[reader.absent(id)])
             for id in report.body.disclosures
         ]
         self._record_copy("json")
@@ -78,7 +74,7 @@ class Showing:
             report_position=self.report.position,
             files={"report.pdf": self._pdf()},
             positions=self.report.body.entries,
-            disclose=self.disclosed,
+            disclose=self.reader.rows,
         )
         self._record_copy("bundle")
         return pdf.attachment(content, f"{self.report.body.reference}.zip", ZIP)
@@ -122,34 +118,14 @@ class Showing:
         issuer, reference = self.reader.tenant.name, self.report.body.reference
         return pdf.render(self._document(), issuer=issuer, reference=reference, footer=f"SHA-256 {self.report.hash}")
 
-    def _log_read(self) -> None:
-        by_subject = defaultdict(list)
-        for row in self.disclosed:
-            by_subject[row.subject].append(row.id)
-        for subject, shown in by_subject.items():
-            access.record("report", subject, shown, actor=self.actor)
-
     def _record_copy(self, format: str) -> None:
-        self._log_read()
+        self.reader.log("report")
         body = self.report.body
         copies.record(
-            self.disclosed,
+            self.reader.rows,
             subjects=body.subjects,
             about=body.about,
             reference=body.reference,
             format=format,
             actor=self.actor,
         )
-
-
-def _stored(ids: list[str], tenant_id: int) -> list[Sealed]:
-    by_model = defaultdict(list)
-    for id in ids:
-        by_model[tombstones.model_of(id)].append(id)
-    return [
-        row
-        for model, own in by_model.items()
-        for part in sql.chunks(own)
-        for row in model._default_manager.filter(id__in=part)
-        if row.tenant_id == tenant_id
-    ]
