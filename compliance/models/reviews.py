@@ -12,8 +12,12 @@ class Review(models.Model):
     number = models.PositiveIntegerField()
     opened_by = models.CharField(max_length=ids.LENGTH)
     created = models.DateTimeField(auto_now_add=True)
-    read = models.BigIntegerField(null=True, help_text="The access-log row of the recall that it starts from.")
-    sealing = models.CharField(max_length=ids.LENGTH, blank=True, help_text="The job that last set out to seal it.")
+    read = models.BigIntegerField(
+        null=True, help_text="The access-log row of the recall that it starts from."
+    )
+    sealing = models.CharField(
+        max_length=ids.LENGTH, blank=True, help_text="The job that last set out to seal it."
+    )
     sealed_at = models.DateTimeField(null=True)
 
     class Meta:

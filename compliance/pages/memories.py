@@ -66,7 +66,11 @@ CHANGES = {
         (State.ACTIVE, State.SUPERSEDED, State.MERGED),
     ),
     "unmask": Change(
-        "Unmask", "Its text is shown and used again.", "The memory is unmasked.", lifecycle.unmask, (State.MASKED,)
+        "Unmask",
+        "Its text is shown and used again.",
+        "The memory is unmasked.",
+        lifecycle.unmask,
+        (State.MASKED,),
     ),
     "delete": Change(
         "Soft-delete",
@@ -76,7 +80,11 @@ CHANGES = {
         (*CURRENT, State.SUPERSEDED, State.MERGED),
     ),
     "restore": Change(
-        "Restore", "It goes back to how it was.", "The memory is restored.", lifecycle.restore, (State.DELETED,)
+        "Restore",
+        "It goes back to how it was.",
+        "The memory is restored.",
+        lifecycle.restore,
+        (State.DELETED,),
     ),
     "erase": Change(
         "Erase for good",
@@ -93,7 +101,9 @@ CHANGES = {
 
 def changes_for(dossier: Dossier) -> dict[str, Change]:
     offered = {name: change for name, change in CHANGES.items() if dossier.state in change.states}
-    return {name: change for name, change in offered.items() if not (name == "correct" and dossier.replaced_by)}
+    return {
+        name: change for name, change in offered.items() if not (name == "correct" and dossier.replaced_by)
+    }
 
 
 @page("memories/<id:id>", name="memory")
@@ -124,7 +134,9 @@ def _hide_masked(reader: Reader) -> None:
     for row in reader.rows:
         if isinstance(row, Memory) and row.state == State.MASKED:
             statement = msgspec.json.decode(reader.payloads[row.id], type=Statement)
-            reader.payloads[row.id] = msgspec.json.encode(msgspec.structs.replace(statement, text=listing.MASK))
+            reader.payloads[row.id] = msgspec.json.encode(
+                msgspec.structs.replace(statement, text=listing.MASK)
+            )
 
 
 @page("memories/<id:id>/check", name="memory_check", methods=("POST",), reads_only=True)
@@ -150,10 +162,17 @@ def _serve(name: str, change: Change) -> None:
             with form_errors(form):
                 changed = change.service(id, **form.cleaned_data, actor=actor)
                 messages.success(request, change.done)
-                return redirect(back or reverse("memory", args=[changed.id if isinstance(changed, Memory) else id]))
+                return redirect(
+                    back or reverse("memory", args=[changed.id if isinstance(changed, Memory) else id])
+                )
         lines = browsing.shown_lines([row], actor=actor)
         form.initial = {"confidence": 1 if name == "correct" else row.confidence}
-        context = {"change": change, "form": form, "lines": lines, "back": back or reverse("memory", args=[id])}
+        context = {
+            "change": change,
+            "form": form,
+            "lines": lines,
+            "back": back or reverse("memory", args=[id]),
+        }
         return render(request, "people/change.html", context)
 
 

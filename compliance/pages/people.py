@@ -25,14 +25,18 @@ def people(request: HttpRequest, actor: Actor) -> HttpResponse:
         with form_errors(form):
             return redirect("person", find_subject(form.cleaned_data["subject"], actor).id)
     context = {"form": form, "search": forms.SearchForm(), "reads_text": actor.reads_text}
-    return render(request, "people/people.html", context | {"people": browsing.people(cursor(request), actor=actor)})
+    return render(
+        request, "people/people.html", context | {"people": browsing.people(cursor(request), actor=actor)}
+    )
 
 
 def find_subject(name: str, actor: Actor) -> Subject:
     actor.require_text()
     if subject := subjects.find(name, tenant_id=actor.tenant_id):
         return subject
-    raise NotFound("Nothing is held under this id. Check its spelling and case, or search for it.", field="subject")
+    raise NotFound(
+        "Nothing is held under this id. Check its spelling and case, or search for it.", field="subject"
+    )
 
 
 @page("people/<id:id>", name="person", methods=("GET", "POST"), reads_only=True)

@@ -51,7 +51,9 @@ def review_step(request: HttpRequest, actor: Actor, id: str, step: int) -> HttpR
     if request.method == "POST" and not form.errors and "HX-Request" not in request.headers:
         return redirect(request.path)
 
-    found = casefile.gather(row, runs.history(actor.tenant_id).filter(mode=runs.Mode.FULL).first(), actor=actor)
+    found = casefile.gather(
+        row, runs.history(actor.tenant_id).filter(mode=runs.Mode.FULL).first(), actor=actor
+    )
     reader = Reader(found.records(), actor=actor)
     reader.log("view")
     addresses = [reverse("review_step", args=[id, number]) for number in range(REPRODUCE, TIMELINE + 1)]
@@ -65,7 +67,9 @@ def review_step(request: HttpRequest, actor: Actor, id: str, step: int) -> HttpR
         "memories": [_memory(dossier, step, reader) for dossier in found.memories],
         "timeline": wording.timeline(found.memories, found.recall, reader),
         "verification": report.verdict(found.verification, reader),
-        "findings": [(each.id, report.remark(each, reader)) for each in found.remarks if each.kind == reviewing.FINDING],
+        "findings": [
+            (each.id, report.remark(each, reader)) for each in found.remarks if each.kind == reviewing.FINDING
+        ],
         "form": form,
     }
     return render(request, "reviews/step.html", context)

@@ -30,7 +30,8 @@ def reviews(request: HttpRequest, actor: Actor) -> HttpResponse:
     texts = notes.texts(summaries.values(), actor=actor)
     names = tenants.actor_names({row.opened_by for row in shown})
     listed = [
-        (row, row.id in summaries, texts.get(summaries.get(row.id, "")), names[row.opened_by]) for row in shown
+        (row, row.id in summaries, texts.get(summaries.get(row.id, "")), names[row.opened_by])
+        for row in shown
     ]
     older = shown[-1].number if shown and shown[-1].number > 1 else None
     return render(request, "reviews/list.html", {"reviews": listed, "older": older})
@@ -40,7 +41,9 @@ def reviews(request: HttpRequest, actor: Actor) -> HttpResponse:
 def new_review(request: HttpRequest, actor: Actor) -> HttpResponse:
     again = forms.ReproduceForm(request.POST if "query" in request.POST else None)
     past = forms.PastRecallForm(
-        request.POST if "moment" in request.POST else None, auto_id="past_%s", initial={"moment": timezone.now()}
+        request.POST if "moment" in request.POST else None,
+        auto_id="past_%s",
+        initial={"moment": timezone.now()},
     )
     found = None
     if again.is_valid():
@@ -51,7 +54,9 @@ def new_review(request: HttpRequest, actor: Actor) -> HttpResponse:
     if past.is_valid():
         with form_errors(past):
             name = past.cleaned_data["subject"]
-            found = recalls.near(past.cleaned_data["moment"], find_subject(name, actor) if name else None, actor=actor)
+            found = recalls.near(
+                past.cleaned_data["moment"], find_subject(name, actor) if name else None, actor=actor
+            )
     context = {"again": again, "past": past, "found": found, "steps": STEPS}
     return render(request, "reviews/new.html", context)
 
@@ -68,7 +73,9 @@ def choose_memories(request: HttpRequest, actor: Actor) -> HttpResponse:
     returned = read.record_ids if read else [records.get(Memory, memory_id, actor=actor).id]
     returned = [id for id in returned if id.startswith(Memory.PREFIX)]
     rows = Memory.objects.defer("vector").in_bulk(returned)
-    form = forms.OpeningForm(request.POST if request.method == "POST" else None, [id for id in returned if id in rows])
+    form = forms.OpeningForm(
+        request.POST if request.method == "POST" else None, [id for id in returned if id in rows]
+    )
     if form.is_valid():
         with form_errors(form):
             review = reviewing.open_review(**form.cleaned_data, read=read_id, actor=actor)

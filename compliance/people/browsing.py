@@ -56,7 +56,9 @@ def count_lines(subject: str) -> str:
 def lines(subject: Subject, state: str, before: int, *, actor: Actor) -> Slice[Line]:
     """In one state, or with none named in every state."""
     found = Memory.objects.filter(subject=subject.id, written__lt=before)
-    rows = list((found.filter(state=state) if state else found).defer("vector").order_by("-written")[: PAGE + 1])
+    rows = list(
+        (found.filter(state=state) if state else found).defer("vector").order_by("-written")[: PAGE + 1]
+    )
     return Slice(shown_lines(rows[:PAGE], actor=actor), rows[PAGE - 1].written if len(rows) > PAGE else None)
 
 

@@ -72,7 +72,9 @@ def result(search_id: str, *, actor: Actor) -> SearchResult:
     search = records.get(Search, search_id, actor=actor)
     texts: dict[str, str] = {}
     for model, read in _sources().items():
-        rows = model._default_manager.in_bulk([id for id in search.hits if id.startswith(model.PREFIX)]).values()
+        rows = model._default_manager.in_bulk(
+            [id for id in search.hits if id.startswith(model.PREFIX)]
+        ).values()
         texts |= read(rows)
         texts |= {row.id: listing.MASK for row in rows if getattr(row, "state", "") == Memory.State.MASKED}
     names, shown = subjects.names(search.hits.values(), actor=actor), defaultdict(list)
@@ -110,7 +112,9 @@ def expire() -> None:
 
 def _sources() -> dict[type[Sealed], Texts]:
     places = [place for place in PLACES.values() if isinstance(place, TextPlace)]
-    return {Subject: lambda rows: records.open_many(rows, str)} | {place.model: place.texts for place in places}
+    return {Subject: lambda rows: records.open_many(rows, str)} | {
+        place.model: place.texts for place in places
+    }
 
 
 def _everything(job: Job, tenant_id: int) -> Iterator[tuple[dict[str, str], dict[str, str]]]:
@@ -119,7 +123,9 @@ def _everything(job: Job, tenant_id: int) -> Iterator[tuple[dict[str, str], dict
     while start < (end := chain.head(tenant_id)[0]):
         stop = min(start + ENTRIES_PER_ROUND, end)
         for model, read in _sources().items():
-            within = model._default_manager.filter(tenant_id=tenant_id, position__gte=start, position__lt=stop)
+            within = model._default_manager.filter(
+                tenant_id=tenant_id, position__gte=start, position__lt=stop
+            )
             rows = list(within.exclude(subject="").values_list("id", "subject", "sealed", named=True))
             yield read(rows), {row.id: row.subject for row in rows}  # type: ignore[arg-type]
         jobs.report_progress(job, stop, end)
@@ -133,8 +139,12 @@ def _matcher(phrase: str) -> Callable[[str], bool]:
     try:
         concept = concepts.parse(phrase)
     except concepts.NoContentWords:
-        raise Refused("This would match almost everything. Give a name or a telling word.", field="phrase") from None
-    verbatim = regex.compile(rf"(?<![\p{{L}}\p{{N}}]){regex.escape(words.fold(phrase.strip()))}(?![\p{{L}}\p{{N}}])")
+        raise Refused(
+            "This would match almost everything. Give a name or a telling word.", field="phrase"
+        ) from None
+    verbatim = regex.compile(
+        rf"(?<![\p{{L}}\p{{N}}]){regex.escape(words.fold(phrase.strip()))}(?![\p{{L}}\p{{N}}])"
+    )
     terms = [term.word.bare for part in concept.parts if not part.is_identifier for term in part.terms]
     telling = lexicon.forms(max(terms, key=len)) if terms else None
 

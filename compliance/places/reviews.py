@@ -1,5 +1,3 @@
-from collections import defaultdict
-
 from compliance.models.reviews import Review
 from compliance.reviews import reviewing
 from memory.place import Certainty, Item, Scope
@@ -9,7 +7,9 @@ from memory.places.notes import NotePlace
 class ReviewNotes(NotePlace):
     name = "reviews"
     label = "Incident reviews"
-    description = "Summaries and findings of reviews of the person's memories. The sealed reports still verify."
+    description = (
+        "Summaries and findings of reviews of the person's memories. The sealed reports still verify."
+    )
 
     def find(self, scope: Scope) -> list[Item]:
         items = []

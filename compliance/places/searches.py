@@ -13,7 +13,12 @@ class SearchPhrases(NotePlace):
         searches = {search.id: search for search in Search.objects.filter(tenant_id=scope.tenant_id)}
         texts = self.texts(Note.objects.in_bulk(searches).values())
         return [
-            Item(self.name, id, Certainty.DERIVED, "Is a phrase that was searched for, and can give the fact away.")
+            Item(
+                self.name,
+                id,
+                Certainty.DERIVED,
+                "Is a phrase that was searched for, and can give the fact away.",
+            )
             for id in sorted(texts)
             if _found(searches[id], scope) or (scope.matcher and scope.matcher.is_named_in(texts[id]))
         ]
@@ -23,4 +28,6 @@ def _found(search: Search, scope: Scope) -> bool:
     """A search that is unfinished, or found more than it lists, may have found anything."""
     if search.total != len(search.hits):
         return scope.whole or bool(scope.memory_ids)
-    return scope.subject in search.hits.values() if scope.whole else not scope.memory_ids.isdisjoint(search.hits)
+    return (
+        scope.subject in search.hits.values() if scope.whole else not scope.memory_ids.isdisjoint(search.hits)
+    )

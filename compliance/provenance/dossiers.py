@@ -114,7 +114,9 @@ def gather(memory_id: str, *, nodes: int = TRACE_NODES, actor: Actor) -> Dossier
     events = [_event(entry) for entry in entries]
     left_out = {event.position for event in [event for event in events if event.feedback][:-FEEDBACK_EVENTS]}
     reads = access.of_subject(facts["subject"], actor=actor).filter(records__contains=memory_id)
-    audience = reads.values_list("actor", "kind").annotate(times=Count("id"), last=Max("ts")).order_by("-last")
+    audience = (
+        reads.values_list("actor", "kind").annotate(times=Count("id"), last=Max("ts")).order_by("-last")
+    )
     return Dossier(
         id=memory_id,
         subject=facts["subject"],

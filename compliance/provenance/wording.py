@@ -58,7 +58,9 @@ def authorship(dossier: Dossier, reader: Reader) -> Facts:
     if dossier.first_written:
         by += f". Said to date from {reader.when(dossier.first_written)}"
     conversation = _conversation(dossier, reader)
-    return Facts([("Which conversation wrote it?", conversation), ("Who was the source?", replace(source, note=by))])
+    return Facts(
+        [("Which conversation wrote it?", conversation), ("Who was the source?", replace(source, note=by))]
+    )
 
 
 def trust(dossier: Dossier, reader: Reader) -> Facts:
@@ -80,27 +82,37 @@ def standing(dossier: Dossier, reader: Reader) -> list[Facts]:
 
 
 def fingerprints(dossier: Dossier) -> list[Facts]:
-    return [Facts([("Memory id", Text(dossier.id, "code")), ("Commitment", Text(dossier.commitment, "code"))])]
+    return [
+        Facts([("Memory id", Text(dossier.id, "code")), ("Commitment", Text(dossier.commitment, "code"))])
+    ]
 
 
 def write_record(dossier: Dossier, reader: Reader) -> list[Block]:
     rows = [_event_row(event, reader) for event in dossier.events]
-    return [Table("Ledger entries", ["When", "What", "Who", "Entry"], rows, [5, 8, 5, 2]), *_left_out(dossier)]
+    return [
+        Table("Ledger entries", ["When", "What", "Who", "Entry"], rows, [5, 8, 5, 2]),
+        *_left_out(dossier),
+    ]
 
 
 def confidence(dossier: Dossier, reader: Reader) -> list[Block]:
     changes = [event for event in dossier.events if event.confidence is not None]
     rows = [
-        [reader.when(event.ts), _move(event), reader.name(event.actor), _reason(event, reader)] for event in changes
+        [reader.when(event.ts), _move(event), reader.name(event.actor), _reason(event, reader)]
+        for event in changes
     ]
     labels = [reader.when(event.ts, "j M, H:i") for event in changes]
-    chart = Chart("Confidence over time", labels, {"Confidence": [event.confidence for event in changes]}, "steps")
+    chart = Chart(
+        "Confidence over time", labels, {"Confidence": [event.confidence for event in changes]}, "steps"
+    )
     table = Table("Changes of confidence", ["When", "Confidence", "Who", "Why"], rows, [5, 3, 5, 7])
     return [chart, table, *_left_out(dossier)]
 
 
 def trace(dossier: Dossier, reader: Reader) -> list[Block]:
-    end = "The trace ends at message ids. The messages themselves are in the system that held the conversation."
+    end = (
+        "The trace ends at message ids. The messages themselves are in the system that held the conversation."
+    )
     return [Tree([_node(dossier.trace, reader)]), Paragraph(end)]
 
 
@@ -123,8 +135,12 @@ def timeline(dossiers: Sequence[Dossier], recall: Use | None, reader: Reader) ->
         for node in {node.id: node for node in dossier.trace.walk() if node.id != dossier.id}.values():
             if node.written_at and node.writer:
                 what = Text(f"Source of {name.lower()} written", note=line(node.id, reader).text)
-                rows.append((node.written_at, [reader.when(node.written_at), what, reader.name(node.writer), ""]))
-    uses = {use.read: use for dossier in dossiers for use in dossier.uses} | ({recall.read: recall} if recall else {})
+                rows.append(
+                    (node.written_at, [reader.when(node.written_at), what, reader.name(node.writer), ""])
+                )
+    uses = {use.read: use for dossier in dossiers for use in dossier.uses} | (
+        {recall.read: recall} if recall else {}
+    )
     for use in uses.values():
         what = Text(READS.get(use.kind, use.kind), note="The recall under review" if use is recall else "")
         rows.append((use.ts, [reader.when(use.ts), what, reader.name(use.actor), _entry(use.sealed_in)]))
@@ -199,13 +215,18 @@ def _event_row(event: Event, reader: Reader, name: str = "") -> list[Value]:
     what = [name, str(Action(event.action).label)]
     if event.confidence is not None:
         what.append(_move(event) if event.previous is not None else f"confidence {_move(event)}")
-    said = Text(" · ".join(filter(None, what)), note=_reason(event, reader).text if event.note or event.feedback else "")
+    said = Text(
+        " · ".join(filter(None, what)),
+        note=_reason(event, reader).text if event.note or event.feedback else "",
+    )
     return [reader.when(event.ts), said, reader.name(event.actor), _entry(event.position)]
 
 
 def _left_out(dossier: Dossier) -> list[Block]:
     count = dossier.feedback_left_out
-    return [Paragraph(f"{count:,} earlier changes by feedback are in the ledger and not listed here.")] * bool(count)
+    return [
+        Paragraph(f"{count:,} earlier changes by feedback are in the ledger and not listed here.")
+    ] * bool(count)
 
 
 def _node(origin: Origin, reader: Reader) -> Node:

@@ -1,19 +1,26 @@
 """A sealed report with today's disclosures attached: as a document, as JSON, as a PDF and as a bundle."""
 
-from collections import defaultdict
 from typing import Any, Literal
 
 import msgspec
 from django.http import HttpResponse
 
 from compliance.reports import copies, pdf, sealing
-from compliance.reports.documents import DAMAGED, ERASED, WITHHELD, Bullets, Document, Facts, Paragraph, Section, Text
+from compliance.reports.documents import (
+    DAMAGED,
+    ERASED,
+    WITHHELD,
+    Bullets,
+    Document,
+    Facts,
+    Paragraph,
+    Section,
+    Text,
+)
 from compliance.reports.kinds import Kind, Reader
-from ledger import access, anchors, evidence, records, sql, tombstones, vault
+from ledger import anchors, evidence, records
 from ledger.actors import Actor
 from ledger.errors import Conflict
-from ledger.models.sealed import Sealed
-from ledger.models.tenants import Tenant
 
 ZIP = "application/zip"
 State = Literal["disclosed", "erased", "withheld", "damaged"]
@@ -116,7 +123,9 @@ class Showing:
 
     def _pdf(self) -> bytes:
         issuer, reference = self.reader.tenant.name, self.report.body.reference
-        return pdf.render(self._document(), issuer=issuer, reference=reference, footer=f"SHA-256 {self.report.hash}")
+        return pdf.render(
+            self._document(), issuer=issuer, reference=reference, footer=f"SHA-256 {self.report.hash}"
+        )
 
     def _record_copy(self, format: str) -> None:
         self.reader.log("report")

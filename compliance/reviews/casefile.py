@@ -37,7 +37,9 @@ class LedgerCheck(msgspec.Struct):
     @classmethod
     def of(cls, run: Verification) -> "LedgerCheck":
         finished = ids.timestamp(run.finished or run.started)
-        return cls(bool(run.valid), run.total, run.first_broken_at, run.reason, run.mode, finished, run.not_covered)
+        return cls(
+            bool(run.valid), run.total, run.first_broken_at, run.reason, run.mode, finished, run.not_covered
+        )
 
 
 class Casefile(msgspec.Struct):
@@ -63,7 +65,10 @@ def gather(review: Review, verification: Verification | None, *, actor: Actor) -
         opened_at=ids.timestamp(review.created),
         opened_by=review.opened_by,
         recall=Use.of(read) if read else None,
-        remarks=[Remark(each.target, notes[each.position].kind, each.position, each.ts, each.actor) for each in written],
+        remarks=[
+            Remark(each.target, notes[each.position].kind, each.position, each.ts, each.actor)
+            for each in written
+        ],
         memories=[dossiers.gather(id, nodes=nodes, actor=actor) for id in memory_ids],
         verification=LedgerCheck.of(verification) if verification else None,
     )

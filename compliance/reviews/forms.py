@@ -25,7 +25,9 @@ class PastRecallForm(forms.Form):
 
 
 class OpeningForm(forms.Form):
-    memory_ids = forms.MultipleChoiceField(error_messages={"required": "Choose at least one memory to review."})
+    memory_ids = forms.MultipleChoiceField(
+        error_messages={"required": "Choose at least one memory to review."}
+    )
     summary = Prose("What happened?", help_text=OTHER_PEOPLE)
 
     def __init__(self, data: Any, offered: list[str]) -> None:

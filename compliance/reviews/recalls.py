@@ -32,7 +32,10 @@ def near(moment: datetime, subject: Subject | None, *, actor: Actor) -> list[Pas
     reads = access.around(moment, WITHIN, actor=actor).filter(kind__in=USES).exclude(records="")
     reads = reads.filter(subject=subject.id) if subject else reads
     ts = ids.timestamp(moment)
-    found = [*reversed(list(reads.filter(ts__lt=ts).reverse()[:EACH_SIDE])), *reads.filter(ts__gte=ts)[:EACH_SIDE]]
+    found = [
+        *reversed(list(reads.filter(ts__lt=ts).reverse()[:EACH_SIDE])),
+        *reads.filter(ts__gte=ts)[:EACH_SIDE],
+    ]
     names = subjects.names([read.subject for read in found], actor=actor)
     callers = tenants.actor_names({read.actor for read in found})
     return [PastRecall(read, names.get(read.subject), callers[read.actor]) for read in found]

@@ -4,7 +4,18 @@ from msgspec.structs import replace
 
 from compliance.models.reviews import Review
 from compliance.provenance import wording
-from compliance.reports.documents import ERASED, Block, Bullets, Document, Facts, Notice, Paragraph, Quote, Section, Text
+from compliance.reports.documents import (
+    ERASED,
+    Block,
+    Bullets,
+    Document,
+    Facts,
+    Notice,
+    Paragraph,
+    Quote,
+    Section,
+    Text,
+)
 from compliance.reports.kinds import Kind, Reader
 from compliance.reviews import reviewing
 from compliance.reviews.casefile import Casefile, LedgerCheck, Remark
@@ -17,14 +28,20 @@ ATTESTED = (
 
 
 def document(casefile: Casefile, reader: Reader) -> Document:
-    findings: list[Block] = [Quote(remark(each, reader)) for each in casefile.remarks if each.kind == reviewing.FINDING]
+    findings: list[Block] = [
+        Quote(remark(each, reader)) for each in casefile.remarks if each.kind == reviewing.FINDING
+    ]
     sections = [Section("What happened", incident(casefile, reader))]
     if findings:
         sections.append(Section("Findings", findings))
     for number, dossier in enumerate(casefile.memories, 1):
         name = f"Memory {number}" if len(casefile.memories) > 1 else "The memory"
         line = Quote(wording.line(dossier.id, reader))
-        facts = [*wording.answers(dossier, reader), *wording.standing(dossier, reader), *wording.fingerprints(dossier)]
+        facts = [
+            *wording.answers(dossier, reader),
+            *wording.standing(dossier, reader),
+            *wording.fingerprints(dossier),
+        ]
         sections += [
             Section(name, [line, Facts([row for block in facts for row in block.rows])]),
             Section(f"{name}: confidence", wording.confidence(dossier, reader)),
@@ -43,7 +60,9 @@ def incident(casefile: Casefile, reader: Reader) -> list[Block]:
     rows = [("Review opened", f"{reader.when(casefile.opened_at)}, by {reader.name(casefile.opened_by)}")]
     if recall := casefile.recall:
         lines = f"{recall.lines} line{'s' * (recall.lines != 1)}"
-        rows.append(("Recall under review", f"{reader.when(recall.ts)}: {lines} to {reader.name(recall.actor)}"))
+        rows.append(
+            ("Recall under review", f"{reader.when(recall.ts)}: {lines} to {reader.name(recall.actor)}")
+        )
     return [Quote(summaries[0] if summaries else ERASED), Facts(rows)]
 
 
@@ -56,7 +75,9 @@ def verdict(check: LedgerCheck | None, reader: Reader) -> Notice:
         return Notice("info", "The ledger has not been verified in full yet")
     run = f"A full verification on {reader.when(check.finished)}"
     if check.valid:
-        return Notice("good", "The record is intact", f"{run} checked {check.total:,} entries and found no change.")
+        return Notice(
+            "good", "The record is intact", f"{run} checked {check.total:,} entries and found no change."
+        )
     where = "" if check.first_broken_at is None else f" at entry {check.first_broken_at:,}"
     return Notice("bad", "The record is not intact", f"{run} failed{where}. {check.reason}")
 

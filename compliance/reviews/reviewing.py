@@ -35,7 +35,11 @@ def open_review(memory_ids: Sequence[str], summary: str, *, read: int | None = N
             raise Refused("That recall returned none of these memories.", field="memory_ids")
         last = Review.objects.filter(tenant_id=actor.tenant_id).aggregate(last=Max("number"))["last"]
         review = Review.objects.create(
-            id=ids.new_id("rev"), tenant_id=actor.tenant_id, number=(last or 0) + 1, opened_by=actor.id, read=read
+            id=ids.new_id("rev"),
+            tenant_id=actor.tenant_id,
+            number=(last or 0) + 1,
+            opened_by=actor.id,
+            read=read,
         )
         ReviewedLine.objects.bulk_create(
             ReviewedLine(review=review, memory=id, subject=subject) for id, subject in subjects.items()
