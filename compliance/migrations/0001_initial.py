@@ -432,6 +432,88 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ("number", models.PositiveIntegerField()),
+                ("opened_by", models.CharField(max_length=30)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "read",
+                    models.BigIntegerField(
+                        help_text="The access-log row of the recall that it starts from.", null=True
+                    ),
+                ),
+                (
+                    "sealing",
+                    models.CharField(
+                        blank=True, help_text="The job that last set out to seal it.", max_length=30
+                    ),
+                ),
+                ("sealed_at", models.DateTimeField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReviewedLine",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("memory", models.CharField(db_index=True, max_length=30)),
+                ("subject", models.CharField(db_index=True, max_length=30)),
+                (
+                    "review",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lines",
+                        to="compliance.review",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Search",
+            fields=[
+                ("id", models.CharField(max_length=30, primary_key=True, serialize=False)),
+                ("job", models.CharField(max_length=30)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("examined", models.BigIntegerField(default=0)),
+                (
+                    "total",
+                    models.BigIntegerField(
+                        help_text="How many records match. Null until it has finished.", null=True
+                    ),
+                ),
+                (
+                    "hits",
+                    models.JSONField(
+                        default=dict, help_text="The first of them: each one's subject, by its id."
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ledger.tenant"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddIndex(
             model_name="request",
             index=models.Index(fields=["tenant", "state", "due_on"], name="request_by_state"),
@@ -489,5 +571,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="report",
             constraint=models.UniqueConstraint(fields=("tenant", "position"), name="one_report_per_entry"),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.UniqueConstraint(fields=("tenant", "number"), name="one_review_per_number"),
         ),
     ]

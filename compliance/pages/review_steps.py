@@ -67,9 +67,7 @@ def review_step(request: HttpRequest, actor: Actor, id: str, step: int) -> HttpR
         "memories": [_memory(dossier, step, reader) for dossier in found.memories],
         "timeline": wording.timeline(found.memories, found.recall, reader),
         "verification": report.verdict(found.verification, reader),
-        "findings": [
-            (each.id, report.remark(each, reader)) for each in found.remarks if each.kind == reviewing.FINDING
-        ],
+        "findings": [(each.id, report.remark(each, reader)) for each in found.findings],
         "form": form,
     }
     return render(request, "reviews/step.html", context)

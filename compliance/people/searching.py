@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from functools import lru_cache
+from typing import Any
 
 import msgspec
 import regex
@@ -126,8 +127,8 @@ def _everything(job: Job, tenant_id: int) -> Iterator[tuple[dict[str, str], dict
             within = model._default_manager.filter(
                 tenant_id=tenant_id, position__gte=start, position__lt=stop
             )
-            rows = list(within.exclude(subject="").values_list("id", "subject", "sealed", named=True))
-            yield read(rows), {row.id: row.subject for row in rows}  # type: ignore[arg-type]
+            rows: Any = within.exclude(subject="").values_list("id", "subject", "sealed", named=True)
+            yield read(rows), {row.id: row.subject for row in rows}
         jobs.report_progress(job, stop, end)
         if stop == end:
             return

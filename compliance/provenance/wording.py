@@ -97,7 +97,7 @@ def write_record(dossier: Dossier, reader: Reader) -> list[Block]:
 
 def confidence(dossier: Dossier, reader: Reader) -> list[Block]:
     changes = [event for event in dossier.events if event.confidence is not None]
-    rows = [
+    rows: list[list[Value]] = [
         [reader.when(event.ts), _move(event), reader.name(event.actor), _reason(event, reader)]
         for event in changes
     ]
@@ -215,10 +215,8 @@ def _event_row(event: Event, reader: Reader, name: str = "") -> list[Value]:
     what = [name, str(Action(event.action).label)]
     if event.confidence is not None:
         what.append(_move(event) if event.previous is not None else f"confidence {_move(event)}")
-    said = Text(
-        " · ".join(filter(None, what)),
-        note=_reason(event, reader).text if event.note or event.feedback else "",
-    )
+    why = _reason(event, reader).text if event.note or event.feedback else ""
+    said = Text(" · ".join(filter(None, what)), note=why)
     return [reader.when(event.ts), said, reader.name(event.actor), _entry(event.position)]
 
 

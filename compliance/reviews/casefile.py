@@ -50,6 +50,10 @@ class Casefile(msgspec.Struct):
     memories: list[Dossier]
     verification: LedgerCheck | None
 
+    @property
+    def findings(self) -> list[Remark]:
+        return [remark for remark in self.remarks if remark.kind == reviewing.FINDING]
+
     def records(self) -> list[str]:
         held = [id for dossier in self.memories for id in dossier.records()]
         return list(dict.fromkeys([*(remark.id for remark in self.remarks), *held]))
@@ -59,15 +63,14 @@ def gather(review: Review, verification: Verification | None, *, actor: Actor) -
     memory_ids = review.memory_ids
     nodes = max(dossiers.TRACE_NODES // len(memory_ids), LEAST_TRACE_NODES)
     read = Read.objects.filter(id=review.read).first() if review.read else None
-    notes = {note.written: note for note in reviewing.notes_of(review)}
-    written = Entry.objects.filter(tenant_id=actor.tenant_id, position__in=list(notes)).order_by("position")
+    kinds = dict(reviewing.notes_of(review).values_list("written", "kind"))
+    written = Entry.objects.filter(tenant_id=actor.tenant_id, position__in=list(kinds)).order_by("position")
     return Casefile(
         opened_at=ids.timestamp(review.created),
         opened_by=review.opened_by,
         recall=Use.of(read) if read else None,
         remarks=[
-            Remark(each.target, notes[each.position].kind, each.position, each.ts, each.actor)
-            for each in written
+            Remark(each.target, kinds[each.position], each.position, each.ts, each.actor) for each in written
         ],
         memories=[dossiers.gather(id, nodes=nodes, actor=actor) for id in memory_ids],
         verification=LedgerCheck.of(verification) if verification else None,

@@ -28,9 +28,7 @@ ATTESTED = (
 
 
 def document(casefile: Casefile, reader: Reader) -> Document:
-    findings: list[Block] = [
-        Quote(remark(each, reader)) for each in casefile.remarks if each.kind == reviewing.FINDING
-    ]
+    findings: list[Block] = [Quote(remark(each, reader)) for each in casefile.findings]
     sections = [Section("What happened", incident(casefile, reader))]
     if findings:
         sections.append(Section("Findings", findings))

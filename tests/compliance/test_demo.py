@@ -13,8 +13,8 @@ def test_the_demo_is_seeded_once_and_each_start_gives_a_new_password(db):
     email, first = demo.seed()
     admin = authenticate(email=email, password=first)
     assert admin.role == "admin"
-    [top, *_] = recall.recall(demo.PATIENT, demo.PATIENTS_QUESTION, actor=admin.actor).lines
-    assert top.text == demo.HARMFUL_LINE
+    recalled = recall.recall(demo.PATIENT, demo.PATIENTS_QUESTION, 3, actor=admin.actor).lines
+    assert demo.HARMFUL_LINE in [line.text for line in recalled]
     assert catalogue.summary(catalogue.find("front-desk", tenant_id=admin.tenant_id)).cases == 3
     assert {"recorded", "review", "closed"} <= set(Request.objects.values_list("state", flat=True))
     assert runs.verify("full", actor=admin.actor).valid

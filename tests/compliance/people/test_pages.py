@@ -14,7 +14,9 @@ from memory.models.memories import Memory
 @pytest.fixture
 def line(acme):
     digests = {"m1": sha256(b"I take\nlithium").hexdigest()}
-    [id] = acme.retain("ana", "Takes lithium.", source="patient", message_ids=("m1",), message_digests=digests)
+    [id] = acme.retain(
+        "ana", "Takes lithium.", source="patient", message_ids=("m1",), message_digests=digests
+    )
     return Memory.objects.get(id=id)
 
 
@@ -61,7 +63,9 @@ def test_an_auditor_sees_the_history_and_no_text(acme, line):
     assert acme.pages(acme.auditor).post("/people", {"subject": "ana"}).status_code == 403
 
 
-@pytest.mark.parametrize(("message", "verdict"), [("I take\r\nlithium", "is the original"), ("I take", "is not the")])
+@pytest.mark.parametrize(
+    ("message", "verdict"), [("I take\r\nlithium", "is the original"), ("I take", "is not the")]
+)
 def test_a_pasted_message_is_checked(acme, line, message, verdict):
     assert verdict in acme.pages().post(f"/memories/{line.id}/check", {"message": message}).text
 
@@ -87,7 +91,9 @@ def test_each_change_is_made_from_the_page_and_shows_in_its_audit(acme, line):
 def test_a_refused_change_keeps_the_form_and_says_why(acme, line):
     holds.place("legal", line.subject, "A claim.", actor=acme.system)
     assert "A hold covers" in acme.pages().post(f"/memories/{line.id}/erase").text
-    wrong = acme.pages().post(f"/memories/{line.id}/confidence", {"confidence": "nan", "reason": "Kept."}).text
+    wrong = (
+        acme.pages().post(f"/memories/{line.id}/confidence", {"confidence": "nan", "reason": "Kept."}).text
+    )
     assert "Enter a number" in wrong and "Kept." in wrong
     assert "Legal hold" in acme.pages().get(f"/people/{line.subject}").text
 
@@ -98,7 +104,10 @@ def test_a_dossier_says_what_it_leaves_out_and_keeps_every_change_by_a_person(ac
     for _ in range(5):
         lifecycle.give_feedback(line.id, True, actor=acme.system)
     dossier = dossiers.gather(line.id, actor=acme.system)
-    assert ([bool(event.feedback) for event in dossier.events], dossier.feedback_left_out) == ([0, 0, 1, 1], 3)
+    assert ([bool(event.feedback) for event in dossier.events], dossier.feedback_left_out) == (
+        [0, 0, 1, 1],
+        3,
+    )
 
     [summary] = acme.retain("ana", "Sum.", derived_from=tuple(acme.retain("ana", "a", "b", "c")))
     trace = dossiers.gather(summary, nodes=3, actor=acme.system).trace

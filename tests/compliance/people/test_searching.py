@@ -13,7 +13,9 @@ from memory import lifecycle, rules
 
 
 def found(cast, phrase):
-    return [(hit["kind"], hit["subject"], hit["text"]) for hit in cast.api.call("search", phrase=phrase)["hits"]]
+    return [
+        (hit["kind"], hit["subject"], hit["text"]) for hit in cast.api.call("search", phrase=phrase)["hits"]
+    ]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,14 @@ from ledger.verification import runs
 from memory.models.memories import Memory
 from tests.support.reports import checked, every_form, files_in
 
-PERSONAL = ["allergic to ibuprofen", "consult-77", "crawled page", "her pregnancy", "Nurofen", "crawler wrote"]
+PERSONAL = [
+    "allergic to ibuprofen",
+    "consult-77",
+    "crawled page",
+    "her pregnancy",
+    "Nurofen",
+    "crawler wrote",
+]
 
 
 def test_every_form_of_the_report_answers_the_three_questions(acme, sealed):
@@ -66,14 +73,19 @@ def test_downloads_of_text_are_listed_as_copies_and_a_look_at_the_page_is_not(ac
     acme.pages().get(f"/{sealed}/report")
     acme.key("auditor").get(f"/v1/{sealed}/report.pdf")
     assert copies.outside(incident.subject, tenant_id=acme.tenant.pk) == []
-    assert acme.officer.ref in [read["actor"] for read in acme.api.read(f"memory/{incident.line}/reads")["reads"]]
+    assert acme.officer.ref in [
+        read["actor"] for read in acme.api.read(f"memory/{incident.line}/reads")["reads"]
+    ]
 
     acme.pages().get(f"/{sealed}/report.pdf")
     acme.api.get(f"/v1/{sealed}/bundle.zip")
     acme.api.call("memory/delete", subject="priya")
     acme.api.get(f"/v1/{sealed}/bundle.zip")
     found = copies.outside(incident.subject, [incident.line], tenant_id=acme.tenant.pk)
-    assert [(copy.format, copy.actor) for copy in found] == [("pdf", acme.officer.ref), ("bundle", acme.api.actor.id)]
+    assert [(copy.format, copy.actor) for copy in found] == [
+        ("pdf", acme.officer.ref),
+        ("bundle", acme.api.actor.id),
+    ]
     assert copies.outside(incident.subject, [incident.summary], tenant_id=acme.tenant.pk) == []
 
 
@@ -96,7 +108,8 @@ def test_a_report_that_was_edited_is_not_shown(acme, sealed, route):
 
 def test_a_memory_that_was_removed_behind_our_back_does_not_pass_for_erased(acme, incident, sealed):
     Memory.objects.filter(id=incident.line).delete()
-    assert {"id": incident.line, "state": "damaged", "content": None} in acme.api.read(f"{sealed}/report")["disclosures"]
+    disclosures = acme.api.read(f"{sealed}/report")["disclosures"]
+    assert {"id": incident.line, "state": "damaged", "content": None} in disclosures
 
 
 def test_a_review_of_a_tampered_ledger_says_so_first(acme, incident):
@@ -107,7 +120,9 @@ def test_a_review_of_a_tampered_ledger_says_so_first(acme, incident):
 
 
 def test_markup_in_a_memory_stays_text_on_the_page(acme):
-    [line] = acme.retain("<i>x</i>", "<b>bold</b>", source="<u>s</u>", conversation="<s>c</s>", message_ids=("<q>",))
+    [line] = acme.retain(
+        "<i>x</i>", "<b>bold</b>", source="<u>s</u>", conversation="<s>c</s>", message_ids=("<q>",)
+    )
     id = acme.api.call("reviews", memory_ids=[line], summary="<em>so</em>")["id"]
     for path in (f"/reviews/{id}/report", f"/memories/{line}", f"/reviews/choose?memory={line}"):
         page = acme.pages().get(path).text

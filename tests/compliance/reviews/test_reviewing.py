@@ -11,7 +11,9 @@ from memory import holds, recall, subjects
 
 
 def written_in(review, cast):
-    return list(notes.texts(reviewing.notes_of(review).values_list("id", flat=True), actor=cast.system).values())
+    return list(
+        notes.texts(reviewing.notes_of(review).values_list("id", flat=True), actor=cast.system).values()
+    )
 
 
 @pytest.fixture
@@ -22,7 +24,9 @@ def review(acme, incident):
 @pytest.mark.parametrize("erased", ["priya", "omar"])
 def test_erasing_either_subject_of_a_review_takes_what_was_written_in_it(acme, incident, erased):
     [other] = acme.retain("omar", "Is vegan.")
-    review = reviewing.open_review([incident.line, other], "Priya got Omar's advice.", actor=acme.officer.actor)
+    review = reviewing.open_review(
+        [incident.line, other], "Priya got Omar's advice.", actor=acme.officer.actor
+    )
     acme.api.call("memory/delete", subject=erased)
     assert written_in(review, acme) == []
 
@@ -44,7 +48,12 @@ def test_a_hold_on_one_subject_keeps_the_findings_when_the_other_is_erased(acme,
 
 def test_a_sealed_review_takes_no_finding_and_sealing_again_changes_nothing(acme, review):
     for _ in range(2):
-        assert acme.pages().post(f"/reviews/{review.id}/seal", follow=True).request["PATH_INFO"].endswith("report")
+        assert (
+            acme.pages()
+            .post(f"/reviews/{review.id}/seal", follow=True)
+            .request["PATH_INFO"]
+            .endswith("report")
+        )
     assert Report.objects.count() == 1
     with pytest.raises(Conflict, match="sealed"):
         reviewing.add_finding(review, "Too late.", actor=acme.officer.actor)
@@ -97,6 +106,8 @@ def test_a_past_recall_is_found_by_its_time_and_only_in_its_own_tenant(acme, out
 
 
 def test_a_recall_of_a_restricted_person_leads_to_an_empty_choice(acme, incident):
-    holds.place("restriction", subjects.find("priya", tenant_id=acme.tenant.pk).id, "Art. 18", actor=acme.system)
+    holds.place(
+        "restriction", subjects.find("priya", tenant_id=acme.tenant.pk).id, "Art. 18", actor=acme.system
+    )
     response = acme.pages().post("/reviews/new", {"subject": "priya", "query": "ibuprofen"}, follow=True)
     assert "no line" in response.text
