@@ -12,6 +12,6 @@ class Command(migrate.Command):
         super().add_arguments(parser)
         parser.set_defaults(database=None)
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def execute(self, *args: Any, **options: Any) -> None:
         for alias in [options["database"]] if options["database"] else connections:
-            super().handle(*args, **{**options, "database": alias})
+            super().execute(*args, **{**options, "database": alias})

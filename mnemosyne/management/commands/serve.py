@@ -1,5 +1,6 @@
 import os
 import socket
+import subprocess
 from http.client import HTTPConnection
 from typing import Any
 
@@ -47,15 +48,23 @@ class Command(ServiceCommand):
         call_command("fetch_models")
         migrate_both()
         vault.check_keyring()
-        greeting = f"Mnemosyne is ready at {address}\n"
+        login = _seed_demo() if demo else ""
         with Supervisor(processes.commands(HOST, port)) as supervisor:
             while not _answers(port):
                 if not supervisor.tend(0.2):
                     return
-            self.stdout.write(f"{greeting}Press Ctrl-C to stop.")
+            self.stdout.write(f"\nMnemosyne is ready at {address}\n{login}Press Ctrl-C to stop.")
             self.stdout.flush()
             while supervisor.tend(1):
                 pass
+
+
+def _seed_demo() -> str:
+    """In a process of its own, so that the supervisor does not keep the models in memory."""
+    seeded = subprocess.run([*processes.PYTHON, "mnemosyne", "seed_demo"], stdout=subprocess.PIPE, text=True)
+    if seeded.returncode:
+        raise CommandError("The demo's data could not be added.")
+    return seeded.stdout
 
 
 def _answers(port: int) -> bool:
