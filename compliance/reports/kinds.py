@@ -12,6 +12,7 @@ from django.db.models import Model
 from django.utils import dateformat
 
 from compliance.reports.documents import DAMAGED, ERASED, WITHHELD, Document, Text
+from compliance.reports.sealing import ReportBody
 from ledger import access, records, sql, tenants, tombstones, vault
 from ledger.actors import Actor
 from ledger.models.sealed import Sealed
@@ -22,6 +23,8 @@ T = TypeVar("T")
 
 class Reader:
     """Turns ids into what one actor may see of them today. `rows` and `payloads` are the records that opened."""
+
+    report: ReportBody  # set when it reads a sealed report
 
     def __init__(self, ids: Collection[str], *, actor: Actor) -> None:
         self.actor, self.tenant = actor, Tenant.objects.get(id=actor.tenant_id)

@@ -53,6 +53,7 @@ class Showing:
             raise Conflict(f"This {kind.model._meta.verbose_name} has no report yet: it is still open.")
         self.kind, self.report, self.actor = kind, report, actor
         self.reader = Reader(report.body.disclosures, actor=actor)
+        self.reader.report = report.body
 
     def on_page(self) -> Document:
         self.reader.log("report")
