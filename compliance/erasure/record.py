@@ -19,6 +19,7 @@ from ledger.actions import Action
 from ledger.actors import Actor
 from ledger.models.entries import Entry, Tombstone
 from memory.place import PLACES
+from memory.transfer import exporting, replay
 
 
 class Act(msgspec.Struct):
@@ -53,6 +54,7 @@ class Remains(msgspec.Struct):
 class ErasureRecord(msgspec.Struct):
     """`results` is None for a request that was refused or withdrawn. `places` names every place that was searched."""
 
+    reference: str
     outcome: str
     ground: str
     regime: str
@@ -77,6 +79,7 @@ def seal(request: Request, *, actor: Actor) -> None:
     """In the transaction that closes the request."""
     entries = chain.entries_about(request.tenant_id, request.id)
     record = ErasureRecord(
+        reference=request.reference,
         outcome=str(request.outcome),
         ground=request.ground,
         regime=request.regime,
@@ -133,6 +136,8 @@ def _add_the_run(record: ErasureRecord, request: Request, erased: list[str], act
     record.open_alarms = len(alarms.open_alarms(request.tenant_id))
     if erased:
         remains, days = record.remains, request.tenant.backup_days
+        guarded = replay.remaining(request.subject, tenant_id=request.tenant_id)
+        remains.fingerprints, remains.fingerprints_until = guarded.count, guarded.until
         remains.backups_until = None if days is None else record.closed_on + timedelta(days=days)
         remains.dead_pages = connections[sql.VAULT].vendor == "postgresql"
         remains.copies = _copies(request, erased, residue.position)
@@ -142,9 +147,10 @@ def _add_the_run(record: ErasureRecord, request: Request, erased: list[str], act
 
 
 def _copies(request: Request, erased: list[str], before: int) -> list[OutsideCopy]:
+    exports = exporting.exports_of(request.subject, tenant_id=request.tenant_id)
     downloads = copies.outside(
         request.subject, None if request.whole else erased, tenant_id=request.tenant_id
     )
-    found = []
+    found = [OutsideCopy("", each.ts, each.actor, each.position) for each in exports]
     found += [OutsideCopy(each.reference, each.ts, each.actor, each.position) for each in downloads]
     return sorted((copy for copy in found if copy.position < before), key=lambda copy: copy.position)

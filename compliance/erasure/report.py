@@ -90,7 +90,7 @@ def _request(record: ErasureRecord, reader: Reader) -> Section:
         else Text("One fact", note="Its wording was erased when the request closed.")
     )
     rows: list[tuple[str, Value]] = [
-        ("Reference", reader.report.reference),
+        ("Reference", record.reference),
         (
             "Person",
             Text(record.subject, "code", note="An opaque reference.") if record.subject else "Not on record",

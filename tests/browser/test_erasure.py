@@ -30,7 +30,9 @@ with anchors.only_publisher({tenant}):
 
 
 def retain(site, subject, text, **more):
-    return site.api.post("/v1/memory/retain", json={"subject": subject, "text": text, **more}).json()["memory_id"]
+    return site.api.post("/v1/memory/retain", json={"subject": subject, "text": text, **more}).json()[
+        "memory_id"
+    ]
 
 
 def listing(site, subject):
@@ -113,7 +115,9 @@ def test_an_officer_erases_a_fact_and_gets_its_pdf(site, page):
     page.locator(".back-link").click()
     faults += accessibility_faults(page)
 
-    pdf = " ".join(each.extract_text() for each in PdfReader(io.BytesIO(download.value.path().read_bytes())).pages)
+    pdf = " ".join(
+        each.extract_text() for each in PdfReader(io.BytesIO(download.value.path().read_bytes())).pages
+    )
     assert "2 records erased" in pdf and "marketing" not in pdf
     assert stored(site, "fabrikam-7") == [INVOICES]
     assert faults == [] and not any("fabrikam" in url or "marketing" in url for url in addresses)
@@ -144,7 +148,9 @@ def test_the_walk_works_by_keyboard_on_a_phone_with_back_reload_and_a_double_cli
     page.go_back()
     expect_outcome(page, "Erased")
 
-    entries = [json.loads(json.loads(line)["content"]) for line in site.api.get("/v1/ledger/export").iter_lines()]
+    entries = [
+        json.loads(json.loads(line)["content"]) for line in site.api.get("/v1/ledger/export").iter_lines()
+    ]
     actions = Counter(entry["action"] for entry in entries)
     assert (actions["request.recorded"], actions["request.approved"], actions["memory.erased"]) == (1, 1, 1)
 
@@ -154,7 +160,9 @@ def test_adoption_is_erased_for_one_person_of_a_real_data_set(site, page, shared
     answer(site.api, site.api.post("/v1/memory/import", content=source.read_bytes()))
     people = {json.loads(line)["subject"] for line in source.read_text().splitlines()}
     before = {person: listing(site, person) for person in people}
-    naming = [line["text"] for line in before["caroline-26"] if re.search(r"\badoption\b", line["text"], re.I)]
+    naming = [
+        line["text"] for line in before["caroline-26"] if re.search(r"\badoption\b", line["text"], re.I)
+    ]
     assert (len(people), len(naming)) == (10, 9)
 
     reach_the_review(page, "caroline-26", "adoption")
@@ -229,7 +237,9 @@ def test_a_plan_that_changed_before_approval_is_shown_first(site, page):
 def anchoring_stalled(site):
     code = STALL_ANCHORING.format(tenant=site.tenant_id)
     command = [sys.executable, "-m", "mnemosyne", "shell", "--no-imports", "-c", code]
-    with subprocess.Popen(command, env=site.stack.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+    with subprocess.Popen(
+        command, env=site.stack.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as holder:
         holder.stdout.readline()
         yield
 
@@ -244,7 +254,9 @@ def test_a_run_is_resumed_after_its_worker_was_killed(open_site, own_stack):
     with anchoring_stalled(site):
         press(page, "Approve and erase")
         expect(page.locator(".tasks li", has_text="Anchor the tombstones")).to_contain_text("Running")
-        workers = [each for each in psutil.Process(own_stack.process.pid).children() if "worker" in each.cmdline()]
+        workers = [
+            each for each in psutil.Process(own_stack.process.pid).children() if "worker" in each.cmdline()
+        ]
         for process in [*workers, *(child for worker in workers for child in worker.children())]:
             process.kill()
 

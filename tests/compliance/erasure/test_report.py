@@ -102,7 +102,10 @@ def test_earlier_exports_and_the_replay_guard_are_listed(acme):
 
     remains, page = case.report()["remains"], acme.pages().get(f"{case.page}/report").text
 
-    assert ([copy["actor"] for copy in remains["copies"]], remains["fingerprints"]) == ([acme.api.actor.id], 1)
+    assert ([copy["actor"] for copy in remains["copies"]], remains["fingerprints"]) == (
+        [acme.api.actor.id],
+        1,
+    )
     assert "An export" in page and "1 keyed fingerprint" in page
 
 
@@ -141,7 +144,9 @@ def without_names(entry):
 @pytest.mark.parametrize("concept", ["lithium", None])
 def test_page_api_admin_and_command_give_the_same_result_and_tombstones(acme, concept):
     seen = []
-    for number, erase in enumerate([through_the_command, through_the_api, through_the_pages, through_the_admin]):
+    for number, erase in enumerate(
+        [through_the_command, through_the_api, through_the_pages, through_the_admin]
+    ):
         subject = f"p{number}"
         written = acme.retain(subject, LITHIUM, INVOICES)
         written += acme.retain(subject, "Has a fixed routine.", layer=2, derived_from=written[:])
