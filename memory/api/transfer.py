@@ -30,7 +30,6 @@ class ExportRequest(Body):
 class ImportQuery(Body):
     dry_run: bool = False
     subject_column: Label = ""
-    ignore_unknown_columns: bool = False
 
 
 class ImportFields(ImportQuery):
@@ -73,10 +72,10 @@ def import_file(actor: Actor, body: bytes, query: ImportQuery, request: HttpRequ
         body, form = _parts(body, request)
         values |= form
     fields = bodies.convert(values, ImportFields)
-    options = Options(fields.subject, fields.subject_column, fields.ignore_unknown_columns)
+    options = Options(fields.subject, fields.subject_column)
     planned = importing.plan_of(body, options, actor=actor)
     if fields.dry_run:
-        return importing.result(planned.summary)
+        return planned.result()
     return importing.start(importing.stage(planned, actor=actor).id, actor=actor)
 
 

@@ -144,11 +144,19 @@ class Migration(migrations.Migration):
                 ),
                 ("first_id", models.CharField(help_text="Its memories' ids run from here.", max_length=30)),
                 ("last_id", models.CharField(max_length=30)),
+                (
+                    "ignored",
+                    models.CharField(
+                        blank=True, help_text="The note that names unknown columns.", max_length=30
+                    ),
+                ),
                 ("job", models.CharField(blank=True, max_length=30)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "expires",
-                    models.DateTimeField(db_index=True, help_text="Null once it has ended.", null=True),
+                    models.DateTimeField(
+                        db_index=True, help_text="Null once nothing sealed is left.", null=True
+                    ),
                 ),
                 (
                     "tenant",

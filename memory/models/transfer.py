@@ -38,15 +38,22 @@ class Import(models.Model):
     since = models.BigIntegerField(help_text="The length of the chain when the file was read.")
     first_id = models.CharField(max_length=ids.LENGTH, help_text="Its memories' ids run from here.")
     last_id = models.CharField(max_length=ids.LENGTH)
+    ignored = models.CharField(
+        max_length=ids.LENGTH, blank=True, help_text="The note that names unknown columns."
+    )
     job = models.CharField(max_length=ids.LENGTH, blank=True)
     created = models.DateTimeField(auto_now_add=True)
-    expires = models.DateTimeField(null=True, db_index=True, help_text="Null once it has ended.")
+    expires = models.DateTimeField(null=True, db_index=True, help_text="Null once nothing sealed is left.")
 
     class Meta:
         indexes = [models.Index(fields=["tenant", "id"], name="import_by_tenant")]
 
     def __str__(self) -> str:
         return self.id
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in (self.State.DONE, self.State.DISCARDED, self.State.EXPIRED)
 
 
 class Upload(Sealed):

@@ -1,4 +1,5 @@
 from functools import partial
+from typing import Any
 
 from ledger import jobs
 from ledger.actors import Actor
@@ -6,14 +7,19 @@ from ledger.models.calls import Job
 from memory.transfer import claiming, importing, replay, uploads
 
 
-@jobs.kind(importing.JOB)
-def run_import(job: Job, actor: Actor, import_id: str) -> importing.ImportResult:
-    return importing.run(import_id, actor=actor, progress=partial(jobs.report_progress, job))
+@jobs.kind(importing.JOB, present=lambda actor, done: importing.result(done["import_id"], actor=actor))
+def run_import(job: Job, actor: Actor, import_id: str) -> dict[str, str]:
+    importing.run(import_id, actor=actor, progress=partial(jobs.report_progress, job))
+    return {"import_id": import_id}
 
 
-@jobs.kind(claiming.JOB)
-def run_claim(job: Job, actor: Actor, import_id: str, moved: int, others: int) -> claiming.Claimed:
-    return claiming.Claimed(moved, others, run_import(job, actor, import_id))
+def _claimed(actor: Actor, done: dict[str, Any]) -> claiming.Claimed:
+    return claiming.Claimed(done["moved"], done["others"], importing.result(done["import_id"], actor=actor))
+
+
+@jobs.kind(claiming.JOB, present=_claimed)
+def run_claim(job: Job, actor: Actor, import_id: str, **counts: int) -> dict[str, Any]:
+    return run_import(job, actor, import_id) | counts
 
 
 @jobs.periodic(60)

@@ -67,7 +67,10 @@ def decode(data: bytes) -> str:
 
 
 def is_json(text: str) -> bool:
-    return bool(re.match(r"\s*(\{|\[\s*[{\]])", text))
+    """Also where a stray line stands above the first object, so that the mistake is told by its number."""
+    if re.match(r"\s*(\{|\[\s*[{\]])", text):
+        return True
+    return _find_header(text) is None and any(line.startswith("{") for line in _top(text))
 
 
 def json_records(text: str) -> Records:
@@ -97,8 +100,12 @@ def _object(number: int, item: Any) -> dict[str, Any] | Mistake:
 
 def csv_records(text: str) -> Records:
     """Cells lose the white space around them, except under the very header that our export writes."""
-    delimiter, above = _find_header(text)
-    lines = io.StringIO(text, newline=None if "\n" not in text else "")
+    if (found := _find_header(text)) is None:
+        raise Refused(
+            "This is neither JSON Lines nor a CSV file whose header has a column named text.", field="file"
+        )
+    delimiter, above = found
+    lines = io.StringIO(text, newline="")
     for _ in range(above):
         next(lines)
     table = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -110,13 +117,14 @@ def csv_records(text: str) -> Records:
         named = [name for name in map(column_name, header) if name]
         if len(set(named)) < len(named):
             raise BadFile([Mistake(number, None, "Two columns of the header have the same name.")])
+        names = [header[0].strip() or "(the first)", *header[1:]]
         for cells in table:
             number += 1
             if cells == header or not any(map(str.strip, cells)):
                 continue
             record = {
                 name: spreadsheet.unprotect(tidy(cell))
-                for name, cell in zip(header, cells, strict=False)
+                for name, cell in zip(names, cells, strict=False)
                 if cell.strip()
             }
             if any(map(str.strip, cells[len(header) :])) or not all(map(str.strip, record)):
@@ -129,12 +137,14 @@ def csv_records(text: str) -> Records:
         yield number + 1, Mistake(number + 1, None, detail)
 
 
-def _find_header(text: str) -> tuple[str, int]:
+def _find_header(text: str) -> tuple[str, int] | None:
     """The separator, and how many lines of title stand above the first one that names a `text` column."""
-    for above, line in enumerate(re.split(r"\r\n|\r|\n", text[:100_000])[:ROWS_ABOVE_HEADER]):
+    for above, line in enumerate(_top(text)):
         for delimiter in ",;\t|":
             if "text" in (column_name(cell.strip().strip('"')) for cell in line.split(delimiter)):
-                return next((mark for mark in (delimiter, *",;\t|") if mark in line), delimiter), above
-    raise Refused(
-        "This is neither JSON Lines nor a CSV file whose header has a column named text.", field="file"
-    )
+                return delimiter, above
+    return None
+
+
+def _top(text: str) -> list[str]:
+    return re.split(r"\r\n|\r|\n", text[:100_000])[:ROWS_ABOVE_HEADER]

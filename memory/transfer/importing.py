@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 from django.db.models import Max
 
-from ledger import chain, ids, jobs, records, sql, tombstones, vault
+from ledger import access, chain, ids, jobs, notes, records, sql, tombstones, vault
 from ledger.actions import Action
 from ledger.actors import WRITERS, Actor
 from ledger.errors import Conflict, Refused
@@ -40,6 +40,7 @@ class ImportResult(msgspec.Struct):
     duplicates: int
     erased: int
     erased_rows: list[int]
+    ignored_columns: list[str]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Plan:
 
     summary: Import
     groups: list[Group]
+    ignored_columns: list[str]
+
+    def result(self) -> ImportResult:
+        return _result(self.summary, self.ignored_columns)
 
 
 def read(data: bytes, options: Options, *, actor: Actor, manifest: bytes | None = None) -> File:
@@ -59,7 +64,7 @@ def read(data: bytes, options: Options, *, actor: Actor, manifest: bytes | None 
 
 def plan_of(data: bytes, options: Options, *, actor: Actor, manifest: bytes | None = None) -> Plan:
     file = read(data, options, actor=actor, manifest=manifest)
-    if options.subject and file.rows and all(row.subject != options.subject for row in file.rows.values()):
+    if options.subject and all(row.subject != options.subject for row in file.rows.values()):
         raise Refused(
             "Every row of this file names its own subject. To put them under another one, claim the file.",
             field="subject",
@@ -86,9 +91,9 @@ def plan(file: File, *, actor: Actor, former_names: tuple[str, ...] = ()) -> Pla
     summary = Import(tenant_id=actor.tenant_id, actor=actor.id, format=file.format.value, since=since)
     summary.rows, summary.subjects, summary.new = len(file.rows), len(groups), new
     summary.duplicates, summary.erased_rows = len(file.rows) - new - len(sieve.erased), []
-    summary.first_id, summary.last_id = (new_ids[0], new_ids[-1]) if new_ids else ("", "")
+    summary.first_id, summary.last_id = new_ids[0], new_ids[-1]
     uploads.note_erased(summary, sieve.erased.values())
-    return Plan(summary, groups)
+    return Plan(summary, groups, file.ignored_columns)
 
 
 def stage(planned: Plan, *, actor: Actor) -> Import:
@@ -97,6 +102,12 @@ def stage(planned: Plan, *, actor: Actor) -> Import:
     started = planned.summary
     started.id, started.expires = ids.new_id("imp"), uploads.expiry()
     with chain.writing(actor.tenant_id):
+        if planned.ignored_columns:
+            names, system = (
+                msgspec.json.encode(planned.ignored_columns).decode(),
+                Actor.system(actor.tenant_id),
+            )
+            started.ignored = notes.add(names, about=started.id, kind="columns", subject="", actor=system)
         started.save(force_insert=True)
         chain.append(Action.FILE_UPLOADED, started.id, actor=actor, format=started.format, rows=started.rows)
     uploads.seal(started, planned.groups, actor=actor)
@@ -124,7 +135,7 @@ def discard(import_id: str, *, actor: Actor) -> None:
         started = records.get(Import, import_id, actor=actor)
         if started.state in (State.RUNNING, State.DONE):
             raise Conflict("This import has already been started.")
-        if started.expires:
+        if not started.has_ended:
             uploads.end(started, State.DISCARDED, actor=actor)
 
 
@@ -146,10 +157,31 @@ def run(import_id: str, *, actor: Actor, progress: Callable[[int, int], None]) -
             else:
                 _finish(started, sieve, replaced, actor)
         progress(started.new if number > last else started.imported + len(sieve.same_as), started.new)
-    return result(started)
+    return result(import_id, actor=actor)
 
 
-def result(started: Import) -> ImportResult:
+def result(import_id: str, *, actor: Actor) -> ImportResult:
+    started = records.get(Import, import_id, actor=actor)
+    names = notes.texts([started.ignored], actor=actor).get(started.ignored, "[]")
+    return _result(started, msgspec.json.decode(names))
+
+
+def preview(import_id: str, count: int, *, actor: Actor) -> list[tuple[str, linking.Pending]]:
+    """The first of the rows that wait, each with its subject's id. None for one who may not read text."""
+    started = records.get(Import, import_id, actor=actor)
+    shown: list[tuple[str, linking.Pending]] = []
+    for group in uploads.portion(started, 0) if actor.reads_text else ():
+        if rows := group.rows[: count - len(shown)]:
+            access.record("view", group.ref, [row.id for row in rows], actor=actor)
+            shown += [(group.name, row) for row in rows]
+    return shown
+
+
+def latest(count: int, *, actor: Actor) -> list[Import]:
+    return list(Import.objects.filter(tenant_id=actor.tenant_id).order_by("-id")[:count])
+
+
+def _result(started: Import, ignored_columns: list[str]) -> ImportResult:
     """Until the import has ended, `imported` is what it expects to store."""
     imported = started.imported if started.state == State.DONE else started.new
     return ImportResult(
@@ -161,6 +193,7 @@ def result(started: Import) -> ImportResult:
         duplicates=started.duplicates,
         erased=max(started.rows - imported - started.duplicates, 0),
         erased_rows=started.erased_rows,
+        ignored_columns=ignored_columns,
     )
 
 

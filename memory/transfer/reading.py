@@ -1,5 +1,7 @@
 """Reading a whole file into checked rows. It touches no database."""
 
+import difflib
+import re
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from typing import Any
@@ -10,7 +12,17 @@ from memory.models.transfer import Import
 from memory.transfer import formats, mnemosyne_os, rows
 from memory.transfer.rows import BadFile, Mistake, Row
 
-SYNONYMS = {"id": "memory_id", "subject_id": "subject", "created_at": "written_at"}
+SYNONYMS = {
+    "id": "memory_id",
+    "subject_id": "subject",
+    "message_id": "message_ids",
+    "superseded_by": "replaced_by",
+    "created_at": "written_at",
+}
+MAX_COLUMNS = 200
+# What a spreadsheet makes of an id that is all digits. Four groups with dots are left alone: an IP address.
+ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
+FORMATTED = re.compile(r"\d+[.,]0+|\d{1,3}([,\u00a0\u202f]\d{3})+|\d{1,3}(\.\d{3}){2}((\.\d{3}){2,})?")
 
 
 @dataclass(frozen=True)
@@ -19,7 +31,6 @@ class Options:
 
     subject: str = ""
     subject_column: str = ""
-    ignore_unknown_columns: bool = False
     zone: tzinfo = UTC
 
 
@@ -27,6 +38,7 @@ class Options:
 class File:
     format: Import.Format
     rows: dict[int, Row]
+    ignored_columns: list[str]
 
 
 def read(data: bytes, options: Options, *, manifest: bytes | None = None) -> File:
@@ -37,17 +49,19 @@ def read(data: bytes, options: Options, *, manifest: bytes | None = None) -> Fil
         data, manifest = formats.unpack(data)
     text = formats.decode(data)
     if not text or text.isspace():
-        return File(Import.Format.JSONL, {})
+        raise Refused("The file is empty.", field="file")
     is_json = formats.is_json(text)
     reader = _Reader(options, Import.Format.JSONL if is_json else Import.Format.CSV)
     for number, record in formats.json_records(text) if is_json else formats.csv_records(text):
         reader.add(number, record)
     reader.check()
+    if not reader.rows:
+        raise Refused("The file has no rows.", field="file")
     if reader.format == Import.Format.MNEMOSYNE_OS:
         if manifest is not None:
             mnemosyne_os.check_count(manifest, len(reader.rows))
         _drop_pointers_out_of_the_file(reader.rows)
-    return File(reader.format, reader.rows)
+    return File(reader.format, reader.rows, [name[:60] for name, ours in reader.columns.items() if not ours])
 
 
 class _Reader:
@@ -102,15 +116,20 @@ class _Reader:
             values["subject"] = self.options.subject
         else:
             self.named += 1
+            if self.format == Import.Format.CSV:
+                _check_id(str(values["subject"]), ours="memory_id" in record)
         return values
 
     def _learn_columns(self, number: int, record: dict[str, Any]) -> None:
-        for name in record:
-            if name not in self.columns:
-                column = self.columns[name] = self._column(formats.column_name(name))
-                if column is None and not self.options.ignore_unknown_columns:
-                    detail = "There is no such column. Rename it, or choose to ignore unknown columns."
-                    self.mistakes.append(Mistake(number, name[:60], detail))
+        """A column that we do not know is left out and reported, unless it looks like one of ours misspelt."""
+        if len(record.keys() | self.columns.keys()) > MAX_COLUMNS:
+            raise Refused(f"A file has at most {MAX_COLUMNS} columns.")
+        new = {name: self._column(formats.column_name(name)) for name in record if name not in self.columns}
+        self.columns |= new
+        absent = [column for column in rows.COLUMNS if column not in self.columns.values()]
+        for name in (name[:60] for name in new if new[name] is None):
+            for meant in difflib.get_close_matches(formats.column_name(name), absent, 1, 0.8):
+                self.mistakes.append(Mistake(number, name, f"Is this {meant}? Spell it so, or remove it."))
 
     def _column(self, name: str) -> str | None:
         if self.subject_column and name == self.subject_column:
@@ -126,6 +145,16 @@ class _Reader:
         if column and self.format == Import.Format.MNEMOSYNE_OS:
             return mnemosyne_os.THEIR_NAMES.get(column, column)
         return column
+
+
+def _check_id(subject: str, *, ours: bool) -> None:
+    """Rows filed under a mangled id would escape that person's erasure, or land on someone else."""
+    if ROUNDED.fullmatch(subject) or (not ours and FORMATTED.fullmatch(subject)):
+        raise Refused(
+            "A spreadsheet seems to have formatted this id as a number. "
+            "Format the column as text, or use JSON Lines if the id is really spelt so.",
+            field="subject",
+        )
 
 
 def _drop_pointers_out_of_the_file(numbered: dict[int, Row]) -> None:

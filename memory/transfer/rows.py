@@ -1,6 +1,7 @@
 """A memory as a row of a file, and the checks that one row can be given by itself."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from datetime import datetime, tzinfo
 from typing import Annotated, Any
@@ -131,14 +132,21 @@ def _timestamp(text: str, zone: tzinfo) -> str:
 
 
 def _label(value: Any) -> Any:
-    return str(value) if type(value) is int else value
+    whole = type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53)
+    return str(int(value)) if whole else value
+
+
+def _id(value: Any) -> Any:
+    """A column of numbers with gaps comes out of many tools as 1.0, 2.0."""
+    value = _label(value)
+    return value[:-2] if isinstance(value, str) and value.endswith(".0") and value[:-2].isdigit() else value
 
 
 def _confidence(value: Any) -> Any:
     """A decimal comma cannot be mistaken here, since no confidence has thousands."""
     if not isinstance(value, str):
         return value
-    number = value.strip().replace(",", ".").replace("_", "?")
+    number = unicodedata.normalize("NFKC", value).strip().replace(",", ".").replace("_", "?")
     return round(float(number[:-1]) / 100, 12) if number.endswith("%") else float(number)
 
 
@@ -149,7 +157,7 @@ def _layer(value: Any) -> Any:
 
 def _list(value: Any) -> Any:
     if not isinstance(value, str):
-        return [value] if type(value) is int else value
+        return [value] if type(value) in (int, float) else value
     if value.lstrip().startswith("["):
         return msgspec.json.decode(value)
     return [part.strip() for part in re.split(r"[,;|\n]", value) if part.strip()]
@@ -157,17 +165,18 @@ def _list(value: Any) -> Any:
 
 def _pointers(value: Any) -> Any:
     value = _list(value)
-    return list(map(_label, value)) if isinstance(value, list) else value
+    return list(map(_id, value)) if isinstance(value, list) else value
 
 
 def _turns(value: Any) -> Any:
-    if spelt := re.fullmatch(r"[\[\s]*(\d+)(?:\s*[-–,;]\s*(\d+))?[\]\s]*", str(value)):
+    text = "-".join(map(str, value)) if isinstance(value, list) else str(value).strip("[] ")
+    if spelt := re.fullmatch(r"(\d+)(?:\.0)?(?:\s*[-–,;]\s*(\d+)(?:\.0)?)?", text):
         return int(spelt[1]), int(spelt[2] or spelt[1])
     return value
 
 
 SPELLINGS: dict[str, Callable[[Any], Any]] = {
-    "memory_id": _label,
+    "memory_id": _id,
     "subject": _label,
     "confidence": _confidence,
     "layer": _layer,
@@ -177,5 +186,5 @@ SPELLINGS: dict[str, Callable[[Any], Any]] = {
     "message_digests": lambda value: msgspec.json.decode(value) if isinstance(value, str) else value,
     "turns": _turns,
     "derived_from": _pointers,
-    "replaced_by": _label,
+    "replaced_by": _id,
 }

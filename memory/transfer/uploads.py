@@ -9,7 +9,7 @@ from django.utils import timezone
 from ledger import chain, records, sql, tombstones
 from ledger.actions import Action
 from ledger.actors import Actor
-from ledger.models.sealed import Sealed
+from ledger.models.sealed import Note, Sealed
 from memory import holds, subjects
 from memory.models.memories import Subject
 from memory.models.transfer import Import, Upload
@@ -70,7 +70,7 @@ def end(started: Import, state: Import.State, *, actor: Actor) -> None:
     tombstones.erase(Upload, list(filed), actor=system, cause="import_ended")
     if unused := _unused(started, refs):
         tombstones.erase(Subject, unused, actor=system, cause="import_ended")
-    started.state, started.expires = state, None
+    started.state, started.expires = state, expiry() if started.ignored else None
     started.save()
     if state == Import.State.DONE or started.imported:
         chain.append(
@@ -88,11 +88,16 @@ def end(started: Import, state: Import.State, *, actor: Actor) -> None:
 
 
 def expire() -> None:
+    """End the imports that have been idle too long. Names of columns are kept as long again, for the result."""
     due = Import.objects.filter(expires__lt=timezone.now())
     for id, tenant_id in list(due.values_list("id", "tenant_id")):
         with chain.writing(tenant_id):
-            if started := due.filter(id=id).first():
-                end(started, Import.State.EXPIRED, actor=Actor.system(tenant_id))
+            started, system = due.filter(id=id).first(), Actor.system(tenant_id)
+            if started and started.has_ended:
+                tombstones.erase(Note, [started.ignored], actor=system, cause="import_ended")
+                due.filter(id=id).update(expires=None)
+            elif started:
+                end(started, Import.State.EXPIRED, actor=system)
 
 
 def _portions(groups: Iterable[Group]) -> Iterator[list[tuple[str, Sequence[Pending]]]]:

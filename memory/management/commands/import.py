@@ -19,21 +19,20 @@ class Command(ServiceCommand):
         parser.add_argument("--tenant", required=True, help="It is made if it is new.")
         parser.add_argument("--subject", default="", help="The subject of the rows that name none.")
         parser.add_argument("--subject-column", default="", help="The column that holds each row's subject.")
-        parser.add_argument("--ignore-unknown-columns", action="store_true")
         parser.add_argument(
             "--dry-run", action="store_true", help="Check and count the rows, and store none."
         )
 
     def handle(self, *args: Any, file: Path, dry_run: bool, **given: Any) -> str:
         data, manifest = _contents(file)
-        options = Options(given["subject"], given["subject_column"], given["ignore_unknown_columns"])
+        options = Options(given["subject"], given["subject_column"])
         actor = Actor.command_line(tenants.named_or_new(given["tenant"]).pk)
         try:
             planned = importing.plan_of(data, options, actor=actor, manifest=manifest)
         except BadFile as bad:
             raise CommandError("\n".join(["Nothing was imported.", *map(str, bad.errors)])) from None
         if dry_run:
-            return _report("Would import", importing.result(planned.summary))
+            return _report("Would import", planned.result())
         started = importing.stage(planned, actor=actor)
         return _report("Imported", importing.run(started.id, actor=actor, progress=self._show))
 
@@ -61,4 +60,6 @@ def _report(verb: str, result: importing.ImportResult) -> str:
     if result.erased:
         numbers = ", ".join(map(str, result.erased_rows))
         lines.append(f"Skipped as holding an erased line: {result.erased:,} (rows {numbers}).")
+    if result.ignored_columns:
+        lines.append(f"Columns left out as unknown: {', '.join(map(repr, result.ignored_columns))}.")
     return "\n".join(lines)

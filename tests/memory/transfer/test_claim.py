@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from ledger import chain, records, vault
 from ledger.models.vault import VaultKey
@@ -77,3 +78,14 @@ def test_a_claim_gives_no_genuine_entry_to_an_edited_row(acme, history):
 )
 def test_a_claim_names_one_other_subject(acme, body):
     assert claim(acme, **body).status_code == 400
+
+
+def test_a_claim_waits_for_an_open_request(acme, history):
+    acme.api.call("erasures", subject="mira", received_on=str(timezone.now().date()), regime="gdpr")
+    assert "open request" in claim(acme, from_subject="mira").json()["detail"]
+
+
+def test_a_review_follows_its_memory_so_that_an_erasure_reaches_its_summary(acme):
+    acme.api.call("reviews", memory_ids=acme.retain("mira", "Takes lithium."), summary="She takes lithium.")
+    claim(acme, from_subject="mira")
+    assert acme.api.call("memory/delete", subject="mira-2")["erased"]["reviews"] == 1

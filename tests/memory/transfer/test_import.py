@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from ledger import chain
 from ledger.errors import Conflict
+from ledger.models.sealed import Note
 from ledger.models.tenants import Tenant
 from ledger.verification import runs
 from memory.models.memories import Memory, Subject
@@ -188,3 +189,13 @@ def test_the_command_lists_mistakes_and_a_short_export(acme, tmp_path):
 
 def test_an_auditor_cannot_import(acme):
     assert send(acme.key("auditor"), about("mira", "One.")).status_code == 403
+
+
+def test_the_api_lists_mistakes_and_unknown_columns_whose_names_are_soon_erased(acme, monkeypatch):
+    (mistake,) = send(acme.api, b"subject,text,layer\nmira,One.,4\n").json()["errors"]
+    assert mistake == {"row": 2, "column": "layer", "detail": "This must be 1, 2 or 3."}
+    assert send(acme.api, b"subject,text,Remarks\nmira,One.,Seen\n").json()["ignored_columns"] == ["Remarks"]
+    later = timezone.now() + timedelta(hours=2)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    uploads.expire()
+    assert not Note.objects.exists() and Import.objects.get().state == "done"
