@@ -50,10 +50,11 @@ def covers_in_ledger(tenant_id: int) -> list[Cover]:
     ]
 
 
-def listed(*, released: bool = False, actor: Actor) -> QuerySet[Hold]:
+def listed(*, released: bool = False, before: str | None = None, actor: Actor) -> QuerySet[Hold]:
     """Newest first."""
     actor.require(REVIEWERS)
-    return Hold.objects.filter(tenant_id=actor.tenant_id, released_at__isnull=not released).order_by("-id")
+    found = Hold.objects.filter(tenant_id=actor.tenant_id, released_at__isnull=not released).order_by("-id")
+    return found.filter(id__lt=before) if before else found
 
 
 def subject_named(name: str, *, actor: Actor) -> str:

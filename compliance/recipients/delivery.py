@@ -8,10 +8,9 @@ import msgspec
 from django.conf import settings
 from django.utils import timezone
 
-from compliance.models.recipients import Announcement, Notice
+from compliance.models.recipients import Notice
 from compliance.recipients import register, telling, transport
 from compliance.recipients.register import Route
-from compliance.requests import texts
 from ledger import chain, ids, jobs
 from ledger.actions import Action
 from ledger.actors import Actor
@@ -40,8 +39,8 @@ def attempt(notice_id: str, attempts: int) -> None:
     if (notice := ours.first()) is None:
         return
     system, route = Actor.system(notice.tenant_id), register.route(notice.recipient)
-    name = texts.latest(notice.request, texts.Kind.REQUESTER, actor=system)
-    status, trouble = _send(notice, route, name) if route.address and name else (None, "")
+    message = telling.message(notice, actor=system)
+    status, trouble = _send(notice, route, message) if route.address and message else (None, "")
     with chain.writing(notice.tenant_id):
         if (notice := ours.first()) is None:
             return
@@ -63,10 +62,10 @@ def token(notice_id: str, secret: str) -> str:
     return hmac.digest(secret.encode(), f"confirm|{notice_id}".encode(), "sha256").hex()
 
 
-def _send(notice: Notice, route: Route, name: str) -> tuple[int | None, str]:
+def _send(notice: Notice, route: Route, message: telling.Message) -> tuple[int | None, str]:
     from standardwebhooks import Webhook  # slow to import
 
-    body, now = _payload(notice, route, name), timezone.now()
+    body, now = _payload(notice, route, message), timezone.now()
     headers = {
         "Content-Type": "application/json",
         "User-Agent": "Mnemosyne",
@@ -83,16 +82,15 @@ def _send(notice: Notice, route: Route, name: str) -> tuple[int | None, str]:
     return status, f"It answered {status}." + (" Redirects are not followed." if status // 100 == 3 else "")
 
 
-def _payload(notice: Notice, route: Route, name: str) -> bytes:
-    announcement = Announcement.objects.get(request=notice.request)
+def _payload(notice: Notice, route: Route, message: telling.Message) -> bytes:
     data = {
         "request": notice.request.reference,
-        "subject": name,
-        "scope": "subject" if announcement.whole else "memories",
-        "memory_ids": announcement.memory_ids.split(),
+        "subject": message.subject,
+        "scope": "subject" if message.whole else "memories",
+        "memory_ids": message.memory_ids,
         "confirm_url": f"{settings.SITE_URL}/v1/notices/{notice.id}/confirm",
         "confirm_token": token(notice.id, route.secret),
     }
     return msgspec.json.encode(
-        {"type": "erasure.requested", "timestamp": ids.timestamp(announcement.created), "data": data}
+        {"type": "erasure.requested", "timestamp": ids.timestamp(message.erased_at), "data": data}
     )

@@ -53,6 +53,16 @@ class Told:
     note: str
 
 
+@dataclass(frozen=True)
+class Message:
+    """What a recipient is told. It never holds the concept, which the recipient may not know."""
+
+    subject: str
+    whole: bool
+    memory_ids: list[str]
+    erased_at: datetime
+
+
 def start(request: Request, erased_ids: Iterable[str], *, actor: Actor) -> None:
     """Open a notice for each recipient that was chosen or, if anything was erased, suggested. Safe to repeat."""
     erased = sorted(set(erased_ids))
@@ -95,6 +105,13 @@ def summary(request: Request) -> list[Told]:
         )
         for notice in request.notices.select_related("recipient").order_by("recipient__name")
     ]
+
+
+def message(notice: Notice, *, actor: Actor) -> Message | None:
+    """None before the erasure, or if the person's id is gone or may not be read."""
+    said = Announcement.objects.filter(request=notice.request).first()
+    name = texts.latest(notice.request, texts.Kind.REQUESTER, actor=actor)
+    return Message(name, said.whole, said.memory_ids.split(), said.created) if said and name else None
 
 
 def can_choose(request: Request) -> bool:

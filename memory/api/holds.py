@@ -62,8 +62,7 @@ def place(actor: Actor, body: NewHold) -> HoldView:
 @endpoint("GET", "holds", roles=REVIEWERS)
 def list_holds(actor: Actor, query: HoldQuery) -> HoldList:
     """The holds in force, or the released ones: newest first, 500 at a time, with the reasons by hold id."""
-    found = holds.listed(released=query.released, actor=actor)
-    page = list((found.filter(id__lt=query.cursor) if query.cursor else found)[:PAGE])
+    page = list(holds.listed(released=query.released, before=query.cursor, actor=actor)[:PAGE])
     texts = notes.texts([hold.note for hold in page], actor=actor)
     reasons = {hold.id: texts[hold.note] for hold in page if hold.note in texts}
     return HoldList([HoldView.of(hold) for hold in page], reasons, page[-1].id if len(page) == PAGE else None)

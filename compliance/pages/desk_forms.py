@@ -1,0 +1,47 @@
+"""What the desk's pages share: a page that asks one thing."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from compliance.pages.guards import form_errors
+from ledger import limits
+
+Form = TypeVar("Form", bound=forms.Form)
+BOTH = ("GET", "POST")
+
+
+def bound(form: type[Form], request: HttpRequest, **options: Any) -> Form:
+    return form(request.POST if request.method == "POST" else None, **options)
+
+
+def prose(label: str, hint: str = "", *, required: bool = True) -> forms.CharField:
+    widget = forms.Textarea({"rows": 4})
+    return forms.CharField(label=label, help_text=hint, required=required, max_length=limits.TEXT, widget=widget)
+
+
+def day(label: str, hint: str = "") -> forms.DateField:
+    return forms.DateField(label=label, help_text=hint, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+
+
+def ask(
+    request: HttpRequest,
+    form: forms.Form,
+    act: Callable[..., object],
+    *,
+    back: str,
+    done: str,
+    template: str = "desk/ask.html",
+    **context: Any,
+) -> HttpResponse:
+    """Show the form. Once it is valid, call `act` with its values, say `done` and go `back`."""
+    if form.is_valid():
+        with form_errors(form):
+            act(**form.cleaned_data)
+            messages.success(request, done)
+            return redirect(back)
+    return render(request, template, {"form": form, "back": back, **context})
