@@ -5,7 +5,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from compliance import deadlines
 from compliance.deadlines import Regime, spell
 from compliance.models.desk import Reply
 from compliance.models.requests import Request
@@ -100,13 +99,8 @@ def rework_deadlines(*, actor: Actor) -> None:
                     recording.change(request, Action.REQUEST_CHANGED, {"due_on": due_on}, actor=actor)
 
 
-def earliest_today(request: Request) -> date:
-    """Today, or the day of receipt if that lies ahead."""
-    return max(deadlines.today(request.tenant), request.received_on)
-
-
 def _day(request: Request, day: date | None) -> date:
-    today = earliest_today(request)
+    today = recording.latest_day(request)
     if day and day < request.received_on:
         raise Refused("This date is before the request was received.", field="sent_on")
     if day and day > today:

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import Count, Exists, Min, OuterRef, QuerySet
+from django.db.models import Count, Min, QuerySet
 
 from compliance import deadlines
-from compliance.models.erasure import PlanItem
+from compliance.erasure import results
+from compliance.models.erasures import PlanItem
 from compliance.models.requests import Request
 from compliance.requests import texts
 from ledger import chain
 from ledger.actions import Action
 from ledger.actors import OFFICERS, Actor
 from ledger.errors import Refused
-from ledger.models.entries import Tombstone
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,12 @@ class Due:
 
 
 def still_kept(tenant_id: int) -> QuerySet[PlanItem]:
-    """Not what has been erased since, nor what a later request decided on again."""
-    decided = PlanItem.objects.filter(
-        choice=PlanItem.Choice.KEEP, review_on__isnull=False, request__outcome=Request.Outcome.PARTLY_ERASED
-    )
-    again = decided.filter(record=OuterRef("record"), request__number__gt=OuterRef("request__number"))
-    erased = Tombstone.objects.filter(id=OuterRef("record"))
-    return decided.filter(request__tenant_id=tenant_id).exclude(Exists(erased)).exclude(Exists(again))
+    return results.kept_for_review(tenant_id, date.max).order_by()
 
 
 def due(tenant_id: int, by: date) -> list[Due]:
     """The longest waiting first."""
-    items = still_kept(tenant_id).filter(review_on__lte=by)
+    items = results.kept_for_review(tenant_id, by)
     groups = list(items.values_list("request").annotate(Count("id"), since=Min("review_on")).order_by("since"))
     requests = Request.objects.in_bulk([id for id, _, _ in groups])
     return [Due(requests[id], count, since) for id, count, since in groups]

@@ -42,7 +42,7 @@ def extend(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
     case = recording.get(request_id, actor=actor)
     if case.extended_on:
         return redirect("request-letter", case.id, "extension")
-    form = bound(ExtendForm, request, initial={"sent_on": handling.earliest_today(case)})
+    form = bound(ExtendForm, request, initial={"sent_on": recording.latest_day(case)})
     extended = deadlines.compute(
         case.regime,
         case.received_on,

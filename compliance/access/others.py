@@ -1,0 +1,38 @@
+"""Pointing out the items of a copy that may be about somebody else. It is a prompt for a person, not a filter."""
+
+from collections.abc import Iterable
+
+import regex
+
+from memory.language import lexicon, names, words
+from memory.language.reading import Reading
+
+CONTACT = regex.compile(r"[^\s@]@[^\s@]+\.\p{L}|(?:\d[ ().-]{0,2}){9}")
+TITLES = frozenset(["mr", "mrs", "ms", "miss", "dr", "prof"])
+RELATIONS = frozenset(
+    """wife husband spouse partner ex girlfriend boyfriend fiance fiancee mother mum mom father dad parent son
+    daughter child children kid baby brother sister sibling grandmother grandfather grandson granddaughter aunt
+    uncle cousin niece nephew friend neighbour neighbor colleague coworker boss manager flatmate roommate""".split()
+)
+
+
+def own_words(ids: Iterable[str]) -> frozenset[str]:
+    """The words of the person's own id and contact, so that their own name raises no doubt."""
+    return frozenset(words.bare(word) for text in ids for word in regex.findall(r"\p{L}+", text))
+
+
+def doubt(text: str, own: frozenset[str]) -> str:
+    """Why an officer should look at this text before it goes out, or nothing."""
+    for word in Reading(text).words:
+        if word.bare in own:
+            continue
+        if word.bare in TITLES or (names.is_proper(word) and _could_be_a_person(word.bare)):
+            return "May name somebody else."
+        if lexicon.singulars(word.bare) & RELATIONS:
+            return "May be about a relative or somebody else."
+    return "Holds an address or a number that may be somebody else's." if CONTACT.search(text) else ""
+
+
+def _could_be_a_person(word: str) -> bool:
+    """The dictionary knows places and months, and few surnames."""
+    return lexicon.is_given_name(word) or not (lexicon.is_common(word) or lexicon.lemma(word.title(), ""))

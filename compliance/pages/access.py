@@ -1,0 +1,70 @@
+import msgspec
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from compliance.access import copy, review
+from compliance.pages.desk_forms import BOTH, bound, prose
+from compliance.pages.guards import form_errors, page
+from compliance.pages.request_steps import about, notes_of
+from compliance.reports import pdf
+from compliance.requests.forms import NoteForm
+from ledger.actors import OFFICERS, Actor
+from memory.models.memories import Subject
+
+PAGE = 100
+
+
+class ProvideForm(forms.Form):
+    purposes = prose("Why do you hold this data?", "The purposes, in words for the person. It goes into the letter.")
+
+
+@page("requests/<id:request_id>/access", name="access")
+def overview(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
+    case = review.get(request_id, actor=actor)
+    context = {
+        "case": case,
+        "is_on_record": Subject.objects.filter(id=case.subject).exists(),
+        "notes": notes_of(case, actor),
+        "note_form": NoteForm(),
+    }
+    return render(request, "access/case.html", context | about(case, actor))
+
+
+@page("requests/<id:request_id>/access/items", name="access-items", roles=OFFICERS, methods=BOTH)
+def items(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
+    case = review.get(request_id, actor=actor)
+    if case.state != case.State.REVIEW:
+        return redirect(case)
+    if request.method == "POST":
+        choices = {id: word == "withhold" for id, word in request.POST.items() if word in ("withhold", "include")}
+        review.choose(case, choices, actor=actor)
+        following = request.POST.get("following", "")
+        return redirect(f"{request.path}?page={following}") if following.isdigit() else redirect("access-provide", case.id)
+    found = review.of(case, actor=actor)
+    shown = Paginator(found.candidates, PAGE).get_page(request.GET.get("page"))
+    return render(request, "access/items.html", {"case": case, "review": found, "shown": shown})
+
+
+@page("requests/<id:request_id>/access/provide", name="access-provide", roles=OFFICERS, methods=BOTH)
+def provide(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
+    case = review.get(request_id, actor=actor)
+    if case.state != case.State.REVIEW:
+        return redirect(case)
+    found, form = review.of(case, actor=actor), bound(ProvideForm, request)
+    form.fields["purposes"].required = bool(found.candidates)
+    if form.is_valid():
+        with form_errors(form):
+            review.provide(case, request.POST.get("digest", ""), form.cleaned_data["purposes"], actor=actor)
+            return redirect("request-letter", case.id, "reply")
+    unjudged = [at for at, each in enumerate(found.candidates) if each.withheld is None]
+    context = {"case": case, "review": found, "form": form, "page": unjudged[0] // PAGE + 1 if unjudged else 1}
+    return render(request, "access/provide.html", context)
+
+
+@page("requests/<id:request_id>/access/copy.json", name="access-copy", roles=OFFICERS)
+def copy_as_json(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
+    case = review.get(request_id, actor=actor)
+    content = msgspec.json.format(msgspec.json.encode(copy.download(case, actor=actor)))
+    return pdf.attachment(content, f"{case.reference}-copy.json", "application/json")
