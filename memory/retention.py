@@ -65,7 +65,9 @@ class Expiry(msgspec.Struct):
 
 def rules(tenant_id: int) -> list[RetentionRule]:
     found = {}
-    for entry in Entry.objects.filter(tenant_id=tenant_id, action=Action.RETENTION_CHANGED).order_by("position"):
+    for entry in Entry.objects.filter(tenant_id=tenant_id, action=Action.RETENTION_CHANGED).order_by(
+        "position"
+    ):
         if chain.is_authentic(entry) and (said := entry.data)["action"] == Action.RETENTION_CHANGED:
             terms = said["terms"] and msgspec.convert(said["terms"], Terms)
             found[said["target"]] = terms and RetentionRule(said["target"], terms, entry.ts, said["actor"])
@@ -130,7 +132,9 @@ def apply(rule: RetentionRule, *, actor: Actor) -> Expiry:
                 break
             if doomed := dict(_sift(actor.tenant_id, batch, rule.terms, cutoff, expiry)):
                 notes = Note.objects.filter(about__in=doomed, subject__in=set(doomed.values()))
-                erasing.erase(Note, list(notes.values_list("id", flat=True)), actor=actor, cause=CAUSE, rule=rule.id)
+                erasing.erase(
+                    Note, list(notes.values_list("id", flat=True)), actor=actor, cause=CAUSE, rule=rule.id
+                )
                 erasing.erase(Memory, list(doomed), actor=actor, cause=CAUSE, rule=rule.id)
                 people |= set(doomed.values())
     expiry.subjects = len(people)
@@ -160,7 +164,9 @@ def _candidates(tenant_id: int, terms: Terms, cutoff: datetime) -> Iterator[list
         yield [(id, subject) for id, subject, _ in batch]
 
 
-def _sift(tenant_id: int, batch: Sequence[Pair], terms: Terms, cutoff: datetime, expiry: Expiry) -> list[Pair]:
+def _sift(
+    tenant_id: int, batch: Sequence[Pair], terms: Terms, cutoff: datetime, expiry: Expiry
+) -> list[Pair]:
     """Those that may go. All of the batch is counted in `expiry`."""
     held = holds.held(batch) | holds.held(batch, holds.covers_in_ledger(tenant_id))
     query = "SELECT id, subject FROM memory_memory WHERE id IN ({})"

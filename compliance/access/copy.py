@@ -67,7 +67,9 @@ def of(request: Request, *, actor: Actor) -> AccessCopy:
     stored = _stored([item.id for item in given], actor)
     said = inventory.previews([item for item in given if item.id in stored], actor=actor)
     items = {
-        item.id: HeldItem(item.id, PLACES[item.place].label, said.get(item.id)) for item in given if item.id in stored
+        item.id: HeldItem(item.id, PLACES[item.place].label, said.get(item.id))
+        for item in given
+        if item.id in stored
     }
     for part in sql.chunks([id for id in items if id.startswith(Memory.PREFIX)]):
         memories = Memory.objects.defer("vector").in_bulk(part)
@@ -109,7 +111,9 @@ def _stored(ids: list[str], actor: Actor) -> set[str]:
 def _uses(subject: str, actor: Actor) -> list[DataUse]:
     """Systems by name. Who among the staff looked is their own personal data, so they count as one."""
     names = dict(ApiKey.objects.filter(tenant_id=actor.tenant_id).values_list("id", "name"))
-    names |= {key.id: recipient.name for recipient in register.listed(actor=actor) for key in recipient.keys.all()}
+    names |= {
+        key.id: recipient.name for recipient in register.listed(actor=actor) for key in recipient.keys.all()
+    }
     times: defaultdict[str, Counter[str]] = defaultdict(Counter)
     last: dict[str, str] = {}
     for reader in readers.of(subject, actor=actor):

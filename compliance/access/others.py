@@ -9,10 +9,10 @@ from memory.language.reading import Reading
 
 CONTACT = regex.compile(r"[^\s@]@[^\s@]+\.\p{L}|(?:\d[ ().-]{0,2}){9}")
 TITLES = frozenset(["mr", "mrs", "ms", "miss", "dr", "prof"])
-RELATIONS = frozenset(
-    """wife husband spouse partner ex girlfriend boyfriend fiance fiancee mother mum mom father dad parent son
-    daughter child children kid baby brother sister sibling grandmother grandfather grandson granddaughter aunt
-    uncle cousin niece nephew friend neighbour neighbor colleague coworker boss manager flatmate roommate""".split()
+RELATION = regex.compile(
+    r"(wife|husband|spouse|partner|ex|(girl|boy)?friend|fiancee?|(grand)?(mother|father|parent|son|daughter)"
+    r"|mum|mom|dad|child(ren)?|kid|baby|brother|sister|sibling|aunt|uncle|cousin|niece|nephew|neighbou?r"
+    r"|colleague|coworker|boss|manager|(flat|room)mate)s?"
 )
 
 
@@ -28,7 +28,7 @@ def doubt(text: str, own: frozenset[str]) -> str:
             continue
         if word.bare in TITLES or (names.is_proper(word) and _could_be_a_person(word.bare)):
             return "May name somebody else."
-        if lexicon.singulars(word.bare) & RELATIONS:
+        if RELATION.fullmatch(word.bare):
             return "May be about a relative or somebody else."
     return "Holds an address or a number that may be somebody else's." if CONTACT.search(text) else ""
 

@@ -83,16 +83,24 @@ def choose(request: Request, withheld: Mapping[str, bool], *, actor: Actor) -> N
         request.refresh_from_db()
         places, before = {item.id: item.place for item in _held(request)}, _chosen(request)
         if not withheld.keys() <= places.keys():
-            raise Conflict("One of these items is not held about the person, or no longer. Look at the list again.")
+            raise Conflict(
+                "One of these items is not held about the person, or no longer. Look at the list again."
+            )
         changed = {id: choice for id, choice in withheld.items() if before.get(id) != choice}
         AccessItem.objects.bulk_create(
-            [AccessItem(request=request, place=places[id], record=id, withheld=out) for id, out in changed.items()],
+            [
+                AccessItem(request=request, place=places[id], record=id, withheld=out)
+                for id, out in changed.items()
+            ],
             update_conflicts=True,
             update_fields=["withheld"],
             unique_fields=["request", "record"],
         )
         for part in sql.chunks(list(changed), IDS_PER_ENTRY):
-            lists = {"withheld": [id for id in part if changed[id]], "included": [id for id in part if not changed[id]]}
+            lists = {
+                "withheld": [id for id in part if changed[id]],
+                "included": [id for id in part if not changed[id]],
+            }
             chain.append(Action.REQUEST_CHANGED, request.id, actor=actor, **lists)
 
 
@@ -119,7 +127,9 @@ def provide(request: Request, digest: str, purposes: str, *, actor: Actor) -> No
         if review.candidates:
             texts.add(request, PURPOSES, purposes, actor=actor)
         outcome = Request.Outcome.PROVIDED if review.candidates else Request.Outcome.NOTHING_HELD
-        closing.close(request, outcome, actor=actor, digest=digest, provided=review.included, left_out=review.withheld)
+        closing.close(
+            request, outcome, actor=actor, digest=digest, provided=review.included, left_out=review.withheld
+        )
 
 
 def _held(request: Request) -> list[Item]:
@@ -129,7 +139,9 @@ def _held(request: Request) -> list[Item]:
     subject = recording.find_subject(request)
     items = inventory.take(inventory.scope_of(request.tenant_id, subject, None)).items if subject else []
     # The notes of the person's requests are the file of those requests, and this one adds to it.
-    filed = Note.objects.filter(about__in=Request.objects.filter(subject=subject).values("id")) if subject else []
+    filed = (
+        Note.objects.filter(about__in=Request.objects.filter(subject=subject).values("id")) if subject else []
+    )
     own_file = {note.id for note in filed}
     return [item for item in items if item.id not in own_file]
 

@@ -74,7 +74,9 @@ def choose(actor: Actor, id: str, body: AccessChoice) -> RequestView:
     if body.include & body.withhold:
         raise Refused("An item is in both `include` and `withhold`.", field="withhold")
     request = review.get(id, actor=actor)
-    review.choose(request, dict.fromkeys(body.include, False) | dict.fromkeys(body.withhold, True), actor=actor)
+    review.choose(
+        request, dict.fromkeys(body.include, False) | dict.fromkeys(body.withhold, True), actor=actor
+    )
     return RequestView.of(request)
 
 

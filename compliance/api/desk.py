@@ -72,7 +72,9 @@ class LetterSent(Body):
 
 class Extension(Body):
     reason: Text
-    sent_on: Annotated[date, Meta(description="When the person is given notice. Today if left out.")] | None = None
+    sent_on: (
+        Annotated[date, Meta(description="When the person is given notice. Today if left out.")] | None
+    ) = None
 
 
 class LetterQuery(Body):
@@ -85,7 +87,9 @@ def list_requests(actor: Actor, query: RequestQuery) -> RequestList:
     today = deadlines.today(Tenant.objects.get(pk=actor.tenant_id))
     found = queue.filtered(queue.Filters(query.view), today, after=query.cursor, actor=actor)
     page = list(found.select_related("tenant")[:PAGE])
-    return RequestList([RequestView.of(each) for each in page], page[-1].number if len(page) == PAGE else None)
+    return RequestList(
+        [RequestView.of(each) for each in page], page[-1].number if len(page) == PAGE else None
+    )
 
 
 @endpoint("POST", "requests/<id:id>/assign", roles=OFFICERS)

@@ -16,7 +16,9 @@ from ledger.limits import Id, Text
 
 class RecipientFields(Body):
     name: limits.Label
-    keys: Annotated[list[Id], Meta(max_length=100, description="The ids of the API keys that it reads with.")] = []
+    keys: Annotated[
+        list[Id], Meta(max_length=100, description="The ids of the API keys that it reads with.")
+    ] = []
     always: bool = False
     instructions: str = ""
     active: bool = True
@@ -120,6 +122,13 @@ def _listed(request: Request, actor: Actor) -> NoticeList:
     for each in found.standings:
         notice = each.notice or Notice(id="")
         views.append(
-            NoticeView(notice.id or None, each.recipient.id, each.recipient.name, each.state.value, each.why, notice.trouble)
+            NoticeView(
+                notice.id or None,
+                each.recipient.id,
+                each.recipient.name,
+                each.state.value,
+                each.why,
+                notice.trouble,
+            )
         )
     return NoticeList(views, [reader.actor for reader in found.unregistered])

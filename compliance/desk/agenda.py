@@ -35,7 +35,9 @@ def waiting(totals: dict[str, int]) -> list[tuple[Party, int]]:
 def awaited_recipients(*, actor: Actor) -> list[tuple[str, str, int]]:
     """Each recipient's id and name, with the number of its open notices."""
     notices = Notice.objects.filter(tenant_id=actor.tenant_id, state__in=Notice.OPEN)
-    return list(notices.values_list("recipient", "recipient__name").annotate(open=Count("id")).order_by("-open"))
+    return list(
+        notices.values_list("recipient", "recipient__name").annotate(open=Count("id")).order_by("-open")
+    )
 
 
 def unacknowledged(limit: int | None = None, *, actor: Actor) -> list[tuple[Request, date]]:

@@ -19,11 +19,13 @@ EXTENSION = "extension"
 
 
 def assignable(tenant_id: int) -> QuerySet[User]:
-    return User.objects.filter(tenant_id=tenant_id, role__in=OFFICERS, is_active=True).order_by("name", "email")
+    return User.objects.filter(tenant_id=tenant_id, role__in=OFFICERS, is_active=True).order_by(
+        "name", "email"
+    )
 
 
 def assign(request: Request, who: str | None, *, actor: Actor) -> None:
-    """`who` is a user's reference or address. With none, the request is nobody's, and every officer is reminded of it."""
+    """`who` is a user's reference or address. With none, every officer is reminded of the request."""
     actor.require(OFFICERS)
     with chain.writing(actor.tenant_id):
         staff = assignable(actor.tenant_id)

@@ -30,7 +30,9 @@ def still_kept(tenant_id: int) -> QuerySet[PlanItem]:
 def due(tenant_id: int, by: date) -> list[Due]:
     """The longest waiting first."""
     items = results.kept_for_review(tenant_id, by)
-    groups = list(items.values_list("request").annotate(Count("id"), since=Min("review_on")).order_by("since"))
+    groups = list(
+        items.values_list("request").annotate(Count("id"), since=Min("review_on")).order_by("since")
+    )
     requests = Request.objects.in_bulk([id for id, _, _ in groups])
     return [Due(requests[id], count, since) for id, count, since in groups]
 

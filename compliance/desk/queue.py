@@ -129,11 +129,15 @@ def filtered(filters: Filters, today: date, *, after: int | None = None, actor: 
     found = of(actor).filter(in_view(filters.view, today), WAITING_ON.get(filters.waiting, Q()))
     found = found.filter(**{name: value for name in ("kind", "regime") if (value := getattr(filters, name))})
     if filters.assignee:
-        found = found.filter(Q(assignee=None) if filters.assignee == "nobody" else Q(assignee__ref=filters.assignee))
+        found = found.filter(
+            Q(assignee=None) if filters.assignee == "nobody" else Q(assignee__ref=filters.assignee)
+        )
     if after and (last := of(actor).filter(number=after).first()):
         later = Q(due_on__gt=last.due_on) | Q(due_on=last.due_on, number__gt=after)
         found = found.filter(later if filters.by_due_date else Q(number__lt=after))
-    return found.select_related("assignee").order_by(*(("due_on", "number") if filters.by_due_date else ["-number"]))
+    return found.select_related("assignee").order_by(
+        *(("due_on", "number") if filters.by_due_date else ["-number"])
+    )
 
 
 def search(words: str, limit: int, *, actor: Actor) -> QuerySet[Request]:

@@ -13,7 +13,11 @@ from compliance.reports.documents import Block, Bullets, Paragraph, Quote, Secti
 
 # With more, the letter refers to the JSON file, which has them all.
 MOST_ITEMS = 2_000
-USES = {"recall": "recalled for a conversation", "decision": "used in an automated decision", "export": "exported"}
+USES = {
+    "recall": "recalled for a conversation",
+    "decision": "used in an automated decision",
+    "export": "exported",
+}
 STATES = {
     "masked": "Hidden from our assistants.",
     "deleted": "Marked as deleted, and still stored.",
@@ -53,7 +57,9 @@ def sections(request: Request, copy: AccessCopy) -> list[Section]:
 
 def enclosure(request: Request, copy: AccessCopy) -> list[Section]:
     if len(copy.items) > MOST_ITEMS:
-        return [Section("Your data", [Paragraph("It is too much to print, so it is enclosed as a JSON file.")])]
+        return [
+            Section("Your data", [Paragraph("It is too much to print, so it is enclosed as a JSON file.")])
+        ]
     zone, kinds = ZoneInfo(request.tenant.time_zone), defaultdict(list)
     for item in sorted(copy.items, key=lambda item: item.written_at is None):
         kinds[item.kind].append(item)
@@ -70,7 +76,10 @@ def _gaps(copy: AccessCopy) -> Iterator[str]:
 def _retention(copy: AccessCopy) -> list[Block]:
     if not copy.retention:
         return [Paragraph("No automatic time limit is set. It is kept until we erase it.")]
-    return [Paragraph("Unless a hold applies, we erase the following automatically:"), Bullets(copy.retention)]
+    return [
+        Paragraph("Unless a hold applies, we erase the following automatically:"),
+        Bullets(copy.retention),
+    ]
 
 
 def _uses(uses: list[DataUse], zone: ZoneInfo) -> Block:
@@ -79,7 +88,9 @@ def _uses(uses: list[DataUse], zone: ZoneInfo) -> Block:
         times: defaultdict[str, int] = defaultdict(int)
         for kind, number in use.times.items():
             times[USES.get(kind, "looked at")] += number
-        how = ", ".join(f"{verb} {'once' if n == 1 else count(n, 'time')}" for verb, n in sorted(times.items()))
+        how = ", ".join(
+            f"{verb} {'once' if n == 1 else count(n, 'time')}" for verb, n in sorted(times.items())
+        )
         rows.append((use.by, how.capitalize(), _day(use.last, zone)))
     return Table("Who has read it", ("Who", "How", "Last on"), rows, (3, 5, 3))
 

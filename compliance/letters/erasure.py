@@ -38,7 +38,10 @@ def sections(request: Request, *, actor: Actor) -> list[Section]:
         "What else you should know": list(_remains(record, record.results)),
     }
     opening = [Paragraph(received(request)), Paragraph(_result(record, record.results)), Paragraph(SCOPE)]
-    return [Section("", opening), *(Section(title, [Bullets(items)]) for title, items in lists.items() if items)]
+    return [
+        Section("", opening),
+        *(Section(title, [Bullets(items)]) for title, items in lists.items() if items),
+    ]
 
 
 def _result(record: ErasureRecord, found: ErasureResults) -> str:
@@ -50,7 +53,9 @@ def _result(record: ErasureRecord, found: ErasureResults) -> str:
     if not found.erased:
         return "We have not erased anything. The reasons are below."
     if found.causes == [Cause.INCONCLUSIVE]:
-        return f"{erased}, then searched again and found nothing left. One further check gave no clear result."
+        return (
+            f"{erased}, then searched again and found nothing left. One further check gave no clear result."
+        )
     return f"We have carried it out in part. {erased}, but not everything is gone."
 
 
@@ -59,7 +64,11 @@ def _still_held(found: ErasureResults) -> Iterator[str]:
     for item in found.kept:
         kept[item.ground, item.review_on] += 1
     for (ground, review_on), number in kept.items():
-        why = f" because {GROUNDS[ground]}" if ground in GROUNDS else " that we judged to be outside your request"
+        why = (
+            f" because {GROUNDS[ground]}"
+            if ground in GROUNDS
+            else " that we judged to be outside your request"
+        )
         review = f" We will review this on {day(review_on)}." if review_on else ""
         yield f"We are keeping {count(number)}{why}.{review}"
     if found.held:

@@ -59,7 +59,9 @@ def write(request: Request, kind: str, *, actor: Actor) -> Letter:
 
 def download(request: Request, kind: str, *, actor: Actor) -> HttpResponse:
     letter = write(request, kind, actor=actor)
-    content = pdf.render(letter.document, issuer=request.tenant.name, reference=request.reference, letter=True)
+    content = pdf.render(
+        letter.document, issuer=request.tenant.name, reference=request.reference, letter=True
+    )
     if letter.enclosed:
         copy.record_download(request, letter.enclosed, "pdf", actor=actor)
     return pdf.attachment(content, f"{request.reference}-{kind}.pdf")
@@ -84,8 +86,7 @@ def _acknowledgement(request: Request) -> list[Section]:
         "Before we act, we check that a request comes from the person it is about, or from somebody who may act "
         "for them. If we need anything from you for that, we will ask.",
         f"We will reply by {day(request.due_on)}."
-        if request.extended_on
-        else f"We will reply by {day(request.due_on)}. If we need longer, up to {longer}, we will tell you why by then.",
+        + ("" if request.extended_on else f" If we need longer, up to {longer}, we will tell you why by then."),
         f"Please quote {request.reference} if you write to us.",
     ]
     return [Section("", [Paragraph(text) for text in paragraphs])]
@@ -94,8 +95,11 @@ def _acknowledgement(request: Request) -> list[Section]:
 def _extension(request: Request, actor: Actor) -> list[Section]:
     if request.extended_on is None:
         raise Conflict(f"{request} has not been extended.")
-    was_due, longer = recording.deadline(request).extend_by, "45 days" if request.regime == Regime.CCPA else "two months"
-    change = f"Our reply was due by {day(was_due)}. We are extending the period by {longer}, and will reply by {day(request.due_on)}."
+    longer = "45 days" if request.regime == Regime.CCPA else "two months"
+    change = (
+        f"Our reply was due by {day(recording.deadline(request).extend_by)}. "
+        f"We are extending the period by {longer}, and will reply by {day(request.due_on)}."
+    )
     blocks = [Paragraph(received(request)), Paragraph(change), *_reasons(request, handling.EXTENSION, actor)]
     return [Section("", blocks), complaints(request)]
 
@@ -107,9 +111,13 @@ def _reply(request: Request, actor: Actor) -> list[Section]:
     nothing = "Nothing has been erased for it." if is_erasure else "No copy is enclosed."
     if request.outcome == Outcome.REFUSED:
         refusal = Paragraph(f"We are refusing it, because {GROUNDS[request.ground]}. {nothing}")
-        return [Section("", [Paragraph(received(request)), refusal, *_reasons(request, texts.Kind.REASON, actor)])]
+        return [
+            Section("", [Paragraph(received(request)), refusal, *_reasons(request, texts.Kind.REASON, actor)])
+        ]
     if request.outcome == Outcome.WITHDRAWN:
-        closed = f"You have withdrawn it, so we have closed it. {nothing} You can make a new request at any time."
+        closed = (
+            f"You have withdrawn it, so we have closed it. {nothing} You can make a new request at any time."
+        )
         return [Section("", [Paragraph(received(request)), Paragraph(closed)])]
     return erasure.sections(request, actor=actor) if is_erasure else access.nothing_held(request)
 

@@ -17,7 +17,9 @@ PAGE = 100
 
 
 class ProvideForm(forms.Form):
-    purposes = prose("Why do you hold this data?", "The purposes, in words for the person. It goes into the letter.")
+    purposes = prose(
+        "Why do you hold this data?", "The purposes, in words for the person. It goes into the letter."
+    )
 
 
 @page("requests/<id:request_id>/access", name="access")
@@ -38,10 +40,16 @@ def items(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
     if case.state != case.State.REVIEW:
         return redirect(case)
     if request.method == "POST":
-        choices = {id: word == "withhold" for id, word in request.POST.items() if word in ("withhold", "include")}
+        choices = {
+            id: word == "withhold" for id, word in request.POST.items() if word in ("withhold", "include")
+        }
         review.choose(case, choices, actor=actor)
         following = request.POST.get("following", "")
-        return redirect(f"{request.path}?page={following}") if following.isdigit() else redirect("access-provide", case.id)
+        return (
+            redirect(f"{request.path}?page={following}")
+            if following.isdigit()
+            else redirect("access-provide", case.id)
+        )
     found = review.of(case, actor=actor)
     shown = Paginator(found.candidates, PAGE).get_page(request.GET.get("page"))
     return render(request, "access/items.html", {"case": case, "review": found, "shown": shown})
@@ -59,7 +67,12 @@ def provide(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse
             review.provide(case, request.POST.get("digest", ""), form.cleaned_data["purposes"], actor=actor)
             return redirect("request-letter", case.id, "reply")
     unjudged = [at for at, each in enumerate(found.candidates) if each.withheld is None]
-    context = {"case": case, "review": found, "form": form, "page": unjudged[0] // PAGE + 1 if unjudged else 1}
+    context = {
+        "case": case,
+        "review": found,
+        "form": form,
+        "page": unjudged[0] // PAGE + 1 if unjudged else 1,
+    }
     return render(request, "access/provide.html", context)
 
 

@@ -21,7 +21,9 @@ def bound(form: type[Form], request: HttpRequest, **options: Any) -> Form:
 
 def prose(label: str, hint: str = "", *, required: bool = True) -> forms.CharField:
     widget = forms.Textarea({"rows": 4})
-    return forms.CharField(label=label, help_text=hint, required=required, max_length=limits.TEXT, widget=widget)
+    return forms.CharField(
+        label=label, help_text=hint, required=required, max_length=limits.TEXT, widget=widget
+    )
 
 
 def day(label: str, hint: str = "") -> forms.DateField:

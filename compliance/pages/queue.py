@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from memory.transfer import spreadsheet
 
 from compliance import deadlines
 from compliance.deadlines import Regime
@@ -17,7 +18,6 @@ from ledger import ids, limits
 from ledger.actors import Actor
 from ledger.errors import Refused
 from ledger.models.tenants import Tenant
-from memory.transfer import spreadsheet
 
 PAGE = 50
 ANY = [("", "Any")]

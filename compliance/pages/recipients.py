@@ -57,7 +57,10 @@ class LeaveOutForm(forms.Form):
 class CloseForm(forms.Form):
     result = forms.ChoiceField(
         label="What happened?",
-        choices={"attest": "I told the recipient myself", "abandon": "It has not confirmed, and we stop waiting"},
+        choices={
+            "attest": "I told the recipient myself",
+            "abandon": "It has not confirmed, and we stop waiting",
+        },
         widget=forms.RadioSelect,
     )
     statement = prose("Your statement", "Whom you contacted, when and how, and what they answered.")

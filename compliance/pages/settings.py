@@ -43,7 +43,9 @@ class SettingsForm(forms.Form):
     conversation_days = _days(
         "Days for which you keep raw conversations", "A trace then says whether the messages still exist."
     )
-    backup_days = _days("Days for which you keep backups", "Reports and replies say when the last one expires.")
+    backup_days = _days(
+        "Days for which you keep backups", "Reports and replies say when the last one expires."
+    )
     second_approver = forms.BooleanField(label="Two people must approve each erasure", required=False)
 
     def clean_holiday_calendar(self) -> str:
@@ -51,7 +53,9 @@ class SettingsForm(forms.Form):
 
 
 class RuleForm(forms.Form):
-    days = _days("Erase after this many days", "Counted from when a line was written here.", least=1, required=True)
+    days = _days(
+        "Erase after this many days", "Counted from when a line was written here.", least=1, required=True
+    )
     layer = forms.TypedChoiceField(
         label="Which memories",
         choices={"": "Every layer", 1: "Facts (layer 1)", 2: "Summaries (layer 2)", 3: "Summaries (layer 3)"},
@@ -61,7 +65,9 @@ class RuleForm(forms.Form):
         widget=forms.RadioSelect,
         initial="",
     )
-    only_retired = forms.BooleanField(label="Only those that are soft-deleted, superseded or merged", required=False)
+    only_retired = forms.BooleanField(
+        label="Only those that are soft-deleted, superseded or merged", required=False
+    )
 
 
 @page("settings", name="settings")
@@ -113,7 +119,11 @@ def preview(request: HttpRequest, actor: Actor, job_id: str) -> HttpResponse:
         retention.add(terms, actor=actor)
         messages.success(request, "The rule is saved. It runs within the hour, and every hour after.")
         return redirect("settings")
-    return render(request, "settings/preview.html", {"job": job, "terms": terms, "expiry": expiry, "counting": expiry is None})
+    return render(
+        request,
+        "settings/preview.html",
+        {"job": job, "terms": terms, "expiry": expiry, "counting": expiry is None},
+    )
 
 
 @page("settings/retention/<id:rule_id>/remove", name="retention-remove", roles=ADMINS, methods=("POST",))
