@@ -86,7 +86,11 @@ def _acknowledgement(request: Request) -> list[Section]:
         "Before we act, we check that a request comes from the person it is about, or from somebody who may act "
         "for them. If we need anything from you for that, we will ask.",
         f"We will reply by {day(request.due_on)}."
-        + ("" if request.extended_on else f" If we need longer, up to {longer}, we will tell you why by then."),
+        + (
+            ""
+            if request.extended_on
+            else f" If we need longer, up to {longer}, we will tell you why by then."
+        ),
         f"Please quote {request.reference} if you write to us.",
     ]
     return [Section("", [Paragraph(text) for text in paragraphs])]

@@ -135,6 +135,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Reminder",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("day", models.DateField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Announcement",
             fields=[
                 (
@@ -200,6 +216,45 @@ class Migration(migrations.Migration):
                     "run",
                     models.CharField(
                         blank=True, help_text="The last job that carried it out.", max_length=30
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Reply",
+            fields=[
+                (
+                    "request",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="reply",
+                        serialize=False,
+                        to="compliance.request",
+                    ),
+                ),
+                ("sent_on", models.DateField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AccessItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("place", models.CharField(max_length=40)),
+                ("record", models.CharField(max_length=30)),
+                ("withheld", models.BooleanField()),
+                (
+                    "request",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="compliance.request",
                     ),
                 ),
             ],
@@ -529,6 +584,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="request",
             constraint=models.UniqueConstraint(fields=("tenant", "number"), name="one_request_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="accessitem",
+            constraint=models.UniqueConstraint(fields=("request", "record"), name="one_choice_per_record"),
         ),
         migrations.AddIndex(
             model_name="channel",

@@ -4,7 +4,6 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from memory.transfer import spreadsheet
 
 from compliance import deadlines
 from compliance.deadlines import Regime
@@ -18,6 +17,7 @@ from ledger import ids, limits
 from ledger.actors import Actor
 from ledger.errors import Refused
 from ledger.models.tenants import Tenant
+from memory.transfer import spreadsheet
 
 PAGE = 50
 ANY = [("", "Any")]

@@ -56,7 +56,10 @@ def test_each_of_two_holds_must_be_released_and_releasing_twice_is_one_entry(acm
     first, second = (acme.api.call("holds", subject="ana", reason=why)["id"] for why in ("One", "Two"))
     for _ in range(2):
         acme.api.call(f"holds/{first}/release", reason="Settled")
-    assert [entry.action for entry in chain.entries_about(acme.tenant.pk, first)] == ["hold.placed", "hold.released"]
+    assert [entry.action for entry in chain.entries_about(acme.tenant.pk, first)] == [
+        "hold.placed",
+        "hold.released",
+    ]
     assert acme.api.read("holds")["reasons"] == {second: "Two"}
     assert len(holds.covers_in_ledger(acme.tenant.pk)) == 1
     assert acme.api.post("/v1/memory/delete", {"subject": "ana"}).status_code == 409

@@ -3,7 +3,6 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from ledger import triggers
 from ledger.errors import Forbidden
 from ledger.models.entries import Entry
 from ledger.models.sealed import Note
@@ -63,7 +62,12 @@ def test_the_preview_counts_what_the_rule_then_erases_and_holds_are_obeyed(acme,
     old(acme, "bo", "Three.", "Four.")
     acme.api.call("holds", subject="ana", kind="restriction", reason="Contested")
     acme.api.call("holds", memory_id=held[1], reason="Claim 12")
-    assert acme.api.call("retention/preview", days=90) == {"lines": 2, "subjects": 1, "held": 2, "doubtful": 0}
+    assert acme.api.call("retention/preview", days=90) == {
+        "lines": 2,
+        "subjects": 1,
+        "held": 2,
+        "doubtful": 0,
+    }
     assert len(left()) == 4
     assert (run(acme, days=90).lines, left()) == (2, set(held))
 

@@ -51,7 +51,13 @@ def test_the_copy_has_every_place_its_sources_and_its_readers_and_nobody_elses_d
         "ana.reyes": None,
     }
     assert "Claims bot" in {use["by"] for use in copy["read_by"]}
-    for said in ("Ana takes lithium.", "intake form", "Claims bot", "We left out 2 records", "To advise you."):
+    for said in (
+        "Ana takes lithium.",
+        "intake form",
+        "Claims bot",
+        "We left out 2 records",
+        "To advise you.",
+    ):
         assert said in letter
     for hidden in ("bankrupt", "Counsel", "debt", "Olga", brother):
         assert hidden not in letter + str(copy)
@@ -90,7 +96,10 @@ def test_an_erased_line_leaves_the_copy_and_the_download_is_remembered(acme):
 def test_another_persons_line_cannot_be_put_into_the_copy(acme):
     acme.retain("ana.reyes", "Likes tea.")
     case = Access(acme.api)
-    assert acme.api.post(f"/v1/{case.path}/choose", {"include": acme.retain("bo", "Is deaf.")}).status_code == 409
+    assert (
+        acme.api.post(f"/v1/{case.path}/choose", {"include": acme.retain("bo", "Is deaf.")}).status_code
+        == 409
+    )
 
 
 def test_a_stranger_is_told_that_nothing_is_held(acme):

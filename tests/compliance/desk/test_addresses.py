@@ -35,7 +35,11 @@ def test_a_public_address_needs_only_https(text):
 
 @given(st.integers(0, 2**32 - 1))
 def test_no_way_of_wrapping_an_address_in_ipv6_is_public(number):
-    wrapped = [f"::ffff:{IPv4Address(number)}", f"64:ff9b::{IPv4Address(number)}", 0x2002 << 112 | number << 80]
+    wrapped = [
+        f"::ffff:{IPv4Address(number)}",
+        f"64:ff9b::{IPv4Address(number)}",
+        0x2002 << 112 | number << 80,
+    ]
     assert not any(addresses.is_public(IPv6Address(each)) for each in wrapped)
 
 
@@ -91,7 +95,9 @@ def test_a_server_that_never_answers_is_given_up_on(listener, loopback_listed, m
 def test_the_certificate_must_be_trusted_and_for_the_host_name(loopback_listed, tmp_path, monkeypatch):
     pem = tmp_path / "server.pem"
     options = "-x509 -newkey ed25519 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
-    subprocess.run(["openssl", "req", *options.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    subprocess.run(
+        ["openssl", "req", *options.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True
+    )
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
     with listening(context) as server:

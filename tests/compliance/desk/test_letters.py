@@ -55,7 +55,9 @@ def test_no_reply_is_written_from_a_report_that_was_changed(acme):
     assert acme.api.get(f"/v1/requests/{case.id}/letter.pdf").status_code == 409
 
 
-@pytest.mark.parametrize(("regime", "route"), [("gdpr", "Art. 77"), ("uk_gdpr", "ICO"), ("ccpa", "cppa.ca.gov")])
+@pytest.mark.parametrize(
+    ("regime", "route"), [("gdpr", "Art. 77"), ("uk_gdpr", "ICO"), ("ccpa", "cppa.ca.gov")]
+)
 def test_a_refusal_gives_its_reasons_and_the_routes_of_complaint(acme, regime, route):
     case = request(acme, regime=regime)
     closing.refuse(case, "unfounded", "It is the <b>ninth</b> #this week.", actor=acme.api.actor)
@@ -83,7 +85,10 @@ def test_the_acknowledgement_and_the_notice_of_extension_give_the_dates(acme):
     assert acme.pages().post(f"/requests/{case.id}/extend", form).url.endswith("/letters/extension")
     case.refresh_from_db()
     text = letter(acme, case.id, "extension")
-    assert f"due by {first}. We are extending the period by 45 days, and will reply by {day(case.due_on)}" in text
+    assert (
+        f"due by {first}. We are extending the period by 45 days, and will reply by {day(case.due_on)}"
+        in text
+    )
     assert "The archive is slow." in text
 
 

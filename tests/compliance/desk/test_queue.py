@@ -1,7 +1,7 @@
 import csv
 import html
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import date, timedelta
 from io import StringIO
 
 import pytest
@@ -79,7 +79,11 @@ def test_filters_narrow_the_queue(acme):
     closing.withdraw(request(acme, "cy"), "Changed her mind.", actor=acme.api.actor)
     page = acme.pages()
     assert listed(page.get(f"/requests?assignee={acme.colleague.ref}")) == ["ER-0001"]
-    assert listed(page.get("/requests?assignee=nobody")) == listed(page.get("/requests?kind=access")) == ["AR-0002"]
+    assert (
+        listed(page.get("/requests?assignee=nobody"))
+        == listed(page.get("/requests?kind=access"))
+        == ["AR-0002"]
+    )
     assert listed(page.get("/requests?view=all&regime=gdpr")) == ["ER-0003", "ER-0001"]
     assert page.get("/requests?view=nonsense").status_code == 400
 
@@ -158,7 +162,9 @@ def test_a_ccpa_request_is_listed_until_it_is_acknowledged(acme):
 
 
 def test_a_new_calendar_moves_the_open_deadlines(acme):
-    case = recording.record("ana", received_on=datetime(2026, 2, 17, tzinfo=UTC).date(), regime="gdpr", actor=acme.api.actor)
+    case = recording.record(
+        "ana", received_on=date(2026, 2, 17), regime="gdpr", actor=acme.api.actor
+    )
     admin, form = acme.pages(acme.admin), {"time_zone": "Europe/Dublin", "holiday_calendar": "xx"}
     assert "No such calendar" in admin.post("/settings/edit", form).text
     assert admin.post("/settings/edit", form | {"holiday_calendar": "ie"}).status_code == 302
