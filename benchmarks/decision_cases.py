@@ -1,4 +1,4 @@
-"""Model-labelled cases for decisions. They were written after the engine's constants were fixed."""
+"""Model-labelled cases for decisions. None was used to choose the engine's constants."""
 
 from typing import Any
 

@@ -1,5 +1,7 @@
 """A cache whose entries go when they have not been used for a while, even if nothing else happens."""
 
+import ctypes
+import platform
 import threading
 import time
 from collections.abc import Callable
@@ -45,5 +47,8 @@ class IdleCache(Generic[V]):
         while True:
             time.sleep(self.seconds / 10)
             with self._lock:
-                oldest = time.monotonic() - self.seconds
+                count, oldest = len(self._entries), time.monotonic() - self.seconds
                 self._entries = {key: entry for key, entry in self._entries.items() if entry[1] > oldest}
+                freed = len(self._entries) < count
+            if freed and platform.libc_ver()[0] == "glibc":
+                ctypes.CDLL(None).malloc_trim(0)  # Or glibc keeps about half of a model's memory.
