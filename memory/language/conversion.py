@@ -72,7 +72,7 @@ def _read_weights(path: Path) -> dict[str, Floats]:
 
 def _encoder_spec(config: Any, weights: dict[str, Floats], positions: Floats) -> Any:
     def linear(spec: Any, *names: str) -> None:
-        spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
+        spec.weight = np.concatenate([weights.pop(f"{name}.weight") for name in names])
         spec.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
 
     def norm(spec: Any, name: str) -> None:

@@ -16,15 +16,15 @@ PASSAGE_TOKENS = 64
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
 
-def judge(pairs: Sequence[tuple[str, str]]) -> Floats:
+def judge(pairs: Sequence[tuple[str, str]], role: hub.Role = hub.JUDGE) -> Floats:
     """A row of probabilities for each (premise, hypothesis), in columns ENTAILMENT, NEUTRAL, CONTRADICTION.
 
     Nothing is cut off. Long text is judged passage by passage, and the row is that of the passage which
     most entails the hypothesis or, if none does, the one which has most to say about it.
     """
-    model = network.load(hub.JUDGE)
+    model = network.load(role)
     if not model.head or set(model.card.labels) != set(LABELS):
-        raise hub.ModelError(f"{hub.JUDGE.variable}: {hub.JUDGE.name} lacks the labels {', '.join(LABELS)}.")
+        raise hub.ModelError(f"{role.variable}: {role.name} lacks the labels {', '.join(LABELS)}.")
     rows: list[Tokens] = []
     types: list[Tokens] = []
     spans = []
