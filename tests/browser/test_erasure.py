@@ -195,9 +195,11 @@ def test_a_whole_subject_is_erased_with_one_item_kept_and_one_recipient(site, pa
     press(page, "Approve and erase 2 records")
     expect(page.locator("main")).to_contain_text("Erased here. Waiting for recipients")
     assert stored(site, "ana") == [OPT_OUT]
-    progress = page.url
-    ATTEST
-    page.goto(progress)
+    page.get_by_role("link", name="Tell it").click()
+    page.get_by_label("I told the recipient myself").check()
+    page.get_by_label("Your statement").fill("Rang their privacy desk, which confirmed.")
+    press(page, "Record my statement")
+    page.goto(f"{page.url.partition('#')[0]}/progress")
 
     expect_outcome(page, "Partly erased")
     page.get_by_role("link", name="Read the report").click()
