@@ -5,6 +5,9 @@ RUN python -m venv /opt/mnemosyne && /opt/mnemosyne/bin/pip install --no-cache-d
 
 FROM python:3.11-slim
 COPY --from=build /opt/mnemosyne /opt/mnemosyne
+# Fonts let a PDF show every script.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk \
+    && rm -r /var/lib/apt/lists/*
 RUN useradd --create-home mnemosyne \
     && install -d -o mnemosyne -m 700 /var/lib/mnemosyne /var/cache/mnemosyne /etc/mnemosyne
 USER mnemosyne

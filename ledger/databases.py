@@ -1,8 +1,16 @@
+"""Both databases at once."""
+
+import logging
+import time
+from collections.abc import Callable
+
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connections
+from django.db import OperationalError, connections
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+
+log = logging.getLogger(__name__)
 
 
 def migrate_both() -> None:
@@ -12,3 +20,15 @@ def migrate_both() -> None:
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", database=connection.alias, verbosity=0, skip_checks=True)
+
+
+def when_reachable(work: Callable[[], None]) -> None:
+    """For start-up: a database that is restarting should delay a process, not end it."""
+    while True:
+        try:
+            return work()
+        except OperationalError as error:
+            log.warning("Waiting for the databases", exc_info=error)
+            time.sleep(1)
+        finally:
+            connections.close_all()

@@ -114,7 +114,7 @@ class Cluster(Stack):
             with suppress(httpx.TransportError):
                 return httpx.get(f"http://127.0.0.1:{port}/healthz").is_success
 
-        eventually(lambda: all(map(serving, self.ports)))
+        eventually(lambda: all(map(serving, self.ports)), 300)
 
     def _postgres_answers(self):
         assert self.processes["postgres"].poll() is None, self.log.read_text()[-2000:]
