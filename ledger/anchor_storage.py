@@ -2,8 +2,11 @@
 
 import os
 import tempfile
+import threading
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,20 +19,26 @@ from ledger.models.tenants import Tenant
 from ledger.proofs.checkpoints import Checkpoint, open_checkpoint
 from ledger.proofs.merkle import EMPTY_ROOT
 from ledger.proofs.notes import Signer
-from ledger.proofs.tiles import Tree
+from ledger.proofs.tiles import Tree, Write
 
 CHECKPOINT = "checkpoint"
+WRITERS = 8
 
 
 class FolderStorage(FileSystemStorage):
-    """A folder in which a file is replaced whole, and is on the disk before `save` returns."""
+    """A folder in which a file is replaced whole, and no checkpoint reaches the disk before its tiles do."""
+
+    _unsynced: set[Path] = set()
+    _syncing = threading.Lock()
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name
 
     def _save(self, name: str, content: Any) -> str:
-        path = Path(self.path(name))
+        path, is_tile = Path(self.path(name)), "/tile/" in name
         path.parent.mkdir(parents=True, exist_ok=True)
+        if not is_tile:
+            self._sync_folders()
         handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
         try:
             with open(handle, "wb") as file:
@@ -41,12 +50,20 @@ class FolderStorage(FileSystemStorage):
         except OSError:
             os.unlink(draft)
             raise
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        with self._syncing:
+            self._unsynced.update(path.parents[: name.count("/") + 1])
+        if not is_tile:
+            self._sync_folders()
         return name
+
+    def _sync_folders(self) -> None:
+        """Once for many tiles, since it costs as much as writing one."""
+        with self._syncing:
+            while self._unsynced:
+                with suppress(FileNotFoundError), ExitStack() as closing:
+                    folder = os.open(self._unsynced.pop(), os.O_RDONLY)
+                    closing.callback(os.close, folder)
+                    os.fsync(folder)
 
 
 class Shelf:
@@ -81,6 +98,21 @@ class Shelf:
             saved = self._storage.save(name, ContentFile(data))
         if saved != name:
             raise Unavailable("The anchor storage renames a file that exists. Set it to overwrite files.")
+
+    @contextmanager
+    def writing_several(self) -> Iterator[Write]:
+        """Gives a `write` that overlaps its waits for the disk or the network. All is written on leaving."""
+        pending: deque[Future[None]] = deque()
+
+        def write(path: str, data: bytes) -> None:
+            pending.append(pool.submit(self.write, path, data))
+            if len(pending) > 2 * WRITERS:
+                pending.popleft().result()
+
+        with ThreadPoolExecutor(WRITERS) as pool:
+            yield write
+        for written in pending:
+            written.result()
 
     def discard(self, folder: str) -> None:
         """Only saves space, so a storage that forbids deleting is no trouble."""

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from hashlib import sha256
 
 import msgspec
 from django.conf import settings
@@ -167,9 +168,10 @@ def _publish(tenant: Tenant) -> Checkpoint:
             alarms.sound(tenant.pk, [anchored.lost_checkpoint(remembered)])
         if departure := anchored.quick_departure(tenant, tree):
             raise _stop(tenant, departure)
-        appender = Appender(tree, shelf.write)
-        last_hash, finding = _append_genuine(tenant.pk, appender, anchored.last_hash(tree))
-        new = sign_checkpoint(appender.size, appender.finish(), shelf.signer)
+        with shelf.writing_several() as write:
+            appender = Appender(tree, write)
+            last_hash, finding = _append_genuine(tenant.pk, appender, anchored.last_hash(tree))
+            new = sign_checkpoint(appender.size, appender.finish(), shelf.signer)
         if finding and remembered and new.size < remembered.size:
             raise _stop(tenant, finding)
         if remembered and old != remembered:
@@ -187,13 +189,11 @@ def _publish(tenant: Tenant) -> Checkpoint:
 
 
 def _append_genuine(tenant_id: int, appender: Appender, prev: str) -> tuple[str, Finding | None]:
-    for start, stop in links.blocks(appender.size, links.length(tenant_id)):
-        block = links.rows(tenant_id, start, stop)
-        leaves, finding = links.walk(tenant_id, block, start, stop, prev)
-        appender.extend(leaves)
-        prev = block[len(leaves) - 1][4] if leaves else prev
-        if finding:
-            return prev, finding
+    for found in links.sound_leaves(tenant_id, appender.size, links.length(tenant_id), prev):
+        if isinstance(found, Finding):
+            return prev, found
+        appender.extend(found)
+        prev = sha256(found[-1]).hexdigest() if found else prev
     return prev, None
 
 

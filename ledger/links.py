@@ -49,10 +49,11 @@ def hash_before(tenant_id: int, position: int) -> str | None:
     )
 
 
-def blocks(start: int, stop: int) -> Iterator[tuple[int, int]]:
-    """Stretches that fit in memory and end where tiles do."""
+def blocks(start: int, stop: int, size: int = 0) -> Iterator[tuple[int, int]]:
+    """Stretches that fit in memory and end where tiles do. `size` can make them shorter than a BLOCK."""
+    size = min(size or BLOCK, BLOCK)
     while start < stop:
-        yield start, (start := min(start - start % BLOCK + BLOCK, stop))
+        yield start, (start := min(start - start % size + size, stop))
 
 
 def rows(tenant_id: int, start: int, stop: int) -> list[Row]:
@@ -83,20 +84,58 @@ def walk(
     return leaves, broken_entry(start + len(block), "is missing") if start + len(block) < stop else None
 
 
-def screen(tenant_id: int, start: int, stop: int, prev: str | None) -> str | None:
-    """The last hash if positions, hashes and links all hold. Otherwise None, and `walk` can say why.
+def sound_leaves(
+    tenant_id: int, start: int, stop: int, prev: str | None, *, vouched: int = 0
+) -> Iterator[list[bytes] | Finding]:
+    """What `walk` gives, a batch of leaves at a time, and quicker. A finding is the last thing given.
 
-    It recomputes every hash, as `walk` does, but fetches each column as one string, which halves the time.
+    The seals of the first `vouched` entries of the chain may go unchecked.
     """
-    join = "string_agg" if connections[sql.MAIN].vendor == "postgresql" else "group_concat"
-    columns = ("CAST(position AS text)", "prev || '|' || content || '|' || ts", "prev", "hash")
-    joined = ", ".join(f"{join}(coalesce({column}, ''), '\n')" for column in columns)
-    query = f"SELECT {joined} FROM (SELECT position, content, ts, prev, hash {STRETCH}) AS block"
-    [(positions, leaves, prevs, hashes)] = fetch(query, [tenant_id, start, stop])
-    sound = (
-        positions == "\n".join(map(str, range(start, stop)))
-        and hashes.count("\n") == stop - start - 1
-        and f"{prev}\n{hashes}" == f"{prevs}\n{hashes[-64:]}"
-        and b"".join([sha256(leaf).digest() for leaf in leaves.encode().split(b"\n")]).hex("\n", 32) == hashes
-    )
-    return hashes[-64:] if sound else None
+    batch, query = _JOINED[connections[sql.MAIN].vendor]
+    for first, end in blocks(start, stop, batch):
+        [columns] = fetch(query[end > vouched], [tenant_id, first, end])
+        leaves, broken = _screen(tenant_id, first, end, prev, *columns), None
+        if leaves is None:
+            leaves, broken = walk(tenant_id, rows(tenant_id, first, end), first, end, prev)
+        yield leaves
+        if broken:
+            yield broken
+            return
+        prev = sha256(leaves[-1]).hexdigest()
+
+
+def _screen(
+    tenant_id: int, start: int, stop: int, prev: str | None, positions: str, *columns: str
+) -> list[bytes] | None:
+    """The leaves, if all that `walk` checks holds. Each column comes as one string, with a line for each row."""
+    texts, prevs, hashes, *seals = columns
+    places = range(start, stop)
+    if positions != "\n".join(map(str, places)) or f"{prev}\n{hashes}" != f"{prevs}\n{hashes[-64:]}":
+        return None
+    leaves = texts.encode().split(b"\n")
+    if (
+        len(leaves) != len(places)
+        or b"".join([sha256(leaf).digest() for leaf in leaves]).hex("\n", 32) != hashes
+    ):
+        return None
+    if seals and seals != ["\n".join(map(chain.authenticator(tenant_id), places, hashes.split()))]:
+        return None
+    return leaves
+
+
+def _joining(aggregate: str, position: str, source: str) -> dict[bool, str]:
+    """A query without the seals and one with them. If the rows come out of order, `walk` decides."""
+    texts = [
+        f"coalesce({column}, '')" for column in ("prev || '|' || content || '|' || ts", "prev", "hash", "mac")
+    ]
+    joined = [f"{aggregate}({column}, '\n')" for column in (position, *texts)]
+    return {
+        seals: f"SELECT {', '.join(joined if seals else joined[:-1])} {source}" for seals in (False, True)
+    }
+
+
+# SQLite is twice as quick when the strings are short enough for the allocator to reuse their memory.
+_JOINED = {
+    "sqlite": (WIDTH, _joining("group_concat", "position", STRETCH.removesuffix("ORDER BY position"))),
+    "postgresql": (BLOCK, _joining("string_agg", "position::text", f"FROM (SELECT * {STRETCH}) AS block")),
+}

@@ -9,16 +9,11 @@ from ledger.verification import contents, stored
 
 def check_links(tenant_id: int, start: int, stop: int, *, vouched: int) -> Iterator[Finding]:
     """Positions, hashes and links. Only the entries after the `vouched` ones need their seals checked."""
-    prev = links.hash_before(tenant_id, start)
-    for first, end in links.blocks(start, stop):
-        if end <= vouched and (last := links.screen(tenant_id, first, end, prev)):
-            prev = last
-            continue
-        block = links.rows(tenant_id, first, end)
-        if broken := links.walk(tenant_id, block, first, end, prev)[1]:
-            yield broken
-            return
-        prev = block[-1][4]
+    for found in links.sound_leaves(
+        tenant_id, start, stop, links.hash_before(tenant_id, start), vouched=vouched
+    ):
+        if isinstance(found, Finding):
+            yield found
 
 
 def check_everything(tenant_id: int, start: int, stop: int) -> Iterator[Finding]:
