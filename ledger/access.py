@@ -8,11 +8,11 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ledger import chain, ids, records, sql
+from ledger import chain, ids, sql
 from ledger.actions import Action
 from ledger.actors import Actor
 from ledger.errors import NotFound
-from ledger.models.entries import Tombstone
+from ledger.models.entries import Entry
 from ledger.models.reads import Read
 
 COLUMNS = ("ts", "actor", "kind", "subject", "records")
@@ -38,13 +38,14 @@ def of_subject(subject: str, *, actor: Actor) -> QuerySet[Read]:
 
 def of_record(record_id: str, *, actor: Actor) -> QuerySet[Read]:
     """The reads of a memory or any other sealed record, newest first, also after it was erased."""
-    model = records.sealed_models().get(record_id.partition("_")[0], Tombstone)
-    for table in (model, Tombstone):
-        for subject in table._default_manager.filter(id=record_id, tenant_id=actor.tenant_id).values(
-            "subject"
-        ):
-            return of_subject(subject["subject"], actor=actor).filter(records__contains=record_id)
-    raise NotFound("There is no such memory.")
+    about = Entry.objects.filter(tenant_id=actor.tenant_id, target=record_id)
+    # A claim moves a record to another subject, and its earlier reads stay with the earlier one.
+    said = [entry.data for entry in about if chain.is_authentic(entry)]
+    subjects = {each["record"].get("subject", "") for each in said if "record" in each}
+    if not subjects:
+        raise NotFound("There is no such memory.")
+    reads = Read.objects.filter(subject__in=subjects, tenant_id=actor.tenant_id, records__contains=record_id)
+    return reads.order_by("-id")
 
 
 def around(moment: datetime, within: timedelta = timedelta(minutes=5), *, actor: Actor) -> QuerySet[Read]:

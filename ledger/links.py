@@ -108,15 +108,14 @@ def _screen(
     tenant_id: int, start: int, stop: int, prev: str | None, positions: str, *columns: str
 ) -> list[bytes] | None:
     """The leaves, if all that `walk` checks holds. Each column comes as one string, with a line for each row."""
-    texts, prevs, hashes, *seals = columns
+    texts, hashes, *seals = columns
     places = range(start, stop)
-    if positions != "\n".join(map(str, places)) or f"{prev}\n{hashes}" != f"{prevs}\n{hashes[-64:]}":
+    if positions != "\n".join(map(str, places)):
         return None
     leaves = texts.encode().split(b"\n")
-    if (
-        len(leaves) != len(places)
-        or b"".join([sha256(leaf).digest() for leaf in leaves]).hex("\n", 32) != hashes
-    ):
+    digests = b"".join([sha256(leaf).digest() for leaf in leaves]).hex("\n", 32)
+    named = b"\n".join([leaf[:64] for leaf in leaves])
+    if len(leaves) != len(places) or digests != hashes or named != f"{prev}\n{hashes}"[:-65].encode():
         return None
     if seals and seals != ["\n".join(map(chain.authenticator(tenant_id), places, hashes.split()))]:
         return None
@@ -125,9 +124,7 @@ def _screen(
 
 def _joining(aggregate: str, position: str, source: str) -> dict[bool, str]:
     """A query without the seals and one with them. If the rows come out of order, `walk` decides."""
-    texts = [
-        f"coalesce({column}, '')" for column in ("prev || '|' || content || '|' || ts", "prev", "hash", "mac")
-    ]
+    texts = [f"coalesce({column}, '')" for column in ("prev || '|' || content || '|' || ts", "hash", "mac")]
     joined = [f"{aggregate}({column}, '\n')" for column in (position, *texts)]
     return {
         seals: f"SELECT {', '.join(joined if seals else joined[:-1])} {source}" for seals in (False, True)

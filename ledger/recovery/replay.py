@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from django.db import transaction
 
-from ledger import chain, links, records, sql, tombstones, vault
+from ledger import chain, links, records, refiling, sql, tombstones, vault
 from ledger.actions import TOMBSTONES, Action
 from ledger.actors import Actor
 from ledger.models.entries import Tombstone
@@ -58,16 +58,17 @@ def replay(start: int, *, actor: Actor) -> int:
 
 
 def enforce_anchored_erasures(tenant_id: int, tree: Tree, start: int) -> None:
-    """Carry out the tombstones that the anchors hold from `start` on, although the chain has lost them."""
+    """Carry out the tombstones that the anchors hold from `start` on, although the chain has lost them.
+
+    An erased subject's other keys wait for a replay: their records may have been claimed by another subject.
+    """
     for first, end in links.blocks(start, tree.size):
         leaves = enumerate(tree.leaves(first, end), first)
         said = {position: decode(Entry.from_leaf(position, leaf).content) for position, leaf in leaves}
         with chain.writing(tenant_id):
             due = _erase(tenant_id, said)
         if due:
-            subjects = [each.target for each in said.values() if each.action == Action.SUBJECT_ERASED]
-            vault.destroy(due, subjects)
-            sql.execute_in("UPDATE ledger_tombstone SET key_destroyed = TRUE WHERE id IN ({})", due)
+            vault.destroy(due)
 
 
 def destroy_erased_keys_again(tenant_id: int) -> None:
@@ -107,13 +108,24 @@ def _restate(tenant_id: int, said: dict[int, Content]) -> Iterator[int]:
         names = ("subject", *model.FACTS)
         rows = model._default_manager.filter(id__in=positions).values("id", "tenant_id", "position", *names)
         for row in list(rows):
-            position = positions.pop(row["id"])
+            id, position = row["id"], positions[row["id"]]
             right = {name: said[position].record.get(name, "") for name in names}
-            right |= {"id": row["id"], "tenant_id": tenant_id, "position": position}
+            right |= {"id": id, "tenant_id": tenant_id, "position": position}
             if row != right:
-                model._default_manager.filter(id=row["id"]).update(**right)
                 _changed({row["subject"], right["subject"]})
+                if row["subject"] != right["subject"]:
+                    if right["subject"] and not _is_stored(tenant_id, right["subject"]):
+                        # Claimed by a subject that is lost. Kept, it would be beyond the reach of an erasure.
+                        model._default_manager.filter(id=id).delete()
+                        continue
+                    refiling.file_keys([id], right["subject"])
+                model._default_manager.filter(id=id).update(**right)
+            del positions[id]
         yield from positions.values()
+
+
+def _is_stored(tenant_id: int, id: str) -> bool:
+    return bool(tombstones.stored(tenant_id, tombstones.model_of(id), [id]))
 
 
 def _lost_reads(tenant_id: int, said: dict[int, Content]) -> list[int]:

@@ -6,6 +6,8 @@ from ledger import links
 from ledger.findings import Finding, broken_entry
 from ledger.verification import contents, stored
 
+CONTENT, TIME = slice(65, -28), slice(-27, None)  # in a genuine leaf, `prev` and `ts` have fixed lengths
+
 
 def check_links(tenant_id: int, start: int, stop: int, *, vouched: int) -> Iterator[Finding]:
     """Positions, hashes and links. Only the entries after the `vouched` ones need their seals checked."""
@@ -18,21 +20,20 @@ def check_links(tenant_id: int, start: int, stop: int, *, vouched: int) -> Itera
 
 def check_everything(tenant_id: int, start: int, stop: int) -> Iterator[Finding]:
     """Every column of each entry up to the first break, and the records that those entries describe."""
-    prev = links.hash_before(tenant_id, start)
     for first, end in links.blocks(start, stop):
-        block = links.rows(tenant_id, first, end)
-        leaves, broken = links.walk(tenant_id, block, first, end, prev)
-        sound = block[: len(leaves)]
-        said = [contents.decode(row[1]) for row in sound]
-        yield from _check_look_up_columns(sound, said)
-        yield from stored.check_stretch(tenant_id, first, said, [row[2] for row in sound])
-        if broken:
-            yield broken
+        batches = list(links.sound_leaves(tenant_id, first, end, links.hash_before(tenant_id, first)))
+        leaves = [leaf for batch in batches if isinstance(batch, list) for leaf in batch]
+        said = [contents.decode(leaf[CONTENT]) for leaf in leaves]
+        yield from _check_look_up_columns(tenant_id, first, said)
+        yield from stored.check_stretch(tenant_id, first, said, [leaf[TIME].decode() for leaf in leaves])
+        if isinstance(batches[-1], Finding):
+            yield batches[-1]
             return
-        prev = block[-1][4]
 
 
-def _check_look_up_columns(block: Sequence[links.Row], said: Sequence[contents.Content]) -> Iterator[Finding]:
-    for row, content in zip(block, said, strict=True):
-        if row[6:] != (content.action, content.actor, content.target):
-            yield broken_entry(row[0], "is filed under another action, actor or target than it names")
+def _check_look_up_columns(tenant_id: int, start: int, said: Sequence[contents.Content]) -> Iterator[Finding]:
+    query = f"SELECT action, actor, target {links.STRETCH}"
+    filed = links.fetch(query, [tenant_id, start, start + len(said)])
+    for position, (columns, content) in enumerate(zip(filed, said, strict=False), start):
+        if columns != (content.action, content.actor, content.target):
+            yield broken_entry(position, "is filed under another action, actor or target than it names")

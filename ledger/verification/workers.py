@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 from django.conf import settings
+from django.db import transaction
 
 from ledger import jobs, links
 from ledger.anchor_storage import Shelf
@@ -21,6 +22,7 @@ from ledger.verification import anchored, stretches
 SMALLEST_RANGE = 32 * links.BLOCK
 MOST_RANGES = 256
 LEAST_PATIENCE_SECONDS = 1.0
+REPORT_SECONDS = 0.5
 
 Progress = Callable[[int, int], None]
 
@@ -41,16 +43,16 @@ def check_all(run: Verification, report: Progress) -> list[Outcome]:
         for _ in range(min(len(bounds), settings.VERIFICATION_WORKERS) - 1):
             jobs.send(help_with, run.id)
     unfinished, total = run.ranges.filter(outcome__isnull=True), run.stop - run.start
-    patience = LEAST_PATIENCE_SECONDS
-    for share in _take(run):
-        began = time.monotonic()
-        _finish(run, share)
-        patience = max(patience, 3 * (time.monotonic() - began))
-        report(max(total - unfinished.count() * size, 0), total)
+    patience, reported = LEAST_PATIENCE_SECONDS, time.monotonic()
+    for seconds in _work_through(run):
+        patience = max(patience, 3 * seconds)
+        if time.monotonic() - reported >= REPORT_SECONDS:
+            report(max(total - unfinished.count() * size, 0), total)
+            reported = time.monotonic()
     deadline = time.monotonic() + patience
-    while share_left := unfinished.first():
+    while share := unfinished.first():
         if time.monotonic() > deadline:
-            _finish(run, share_left)
+            _record(share, check(run, share.start, share.stop))
         time.sleep(0.005)
     outcomes = [msgspec.convert(outcome, Outcome) for outcome in run.ranges.values_list("outcome", flat=True)]
     run.ranges.all().delete()
@@ -60,8 +62,7 @@ def check_all(run: Verification, report: Progress) -> list[Outcome]:
 @jobs.task("jobs")
 def help_with(run_id: str) -> None:
     for run in Verification.objects.filter(id=run_id, finished=None):
-        for share in _take(run):
-            _finish(run, share)
+        list(_work_through(run))
 
 
 def check(run: Verification, start: int, stop: int) -> Outcome:
@@ -79,13 +80,24 @@ def check(run: Verification, start: int, stop: int) -> Outcome:
     return outcome
 
 
-def _take(run: Verification) -> Iterator[VerificationRange]:
+def _work_through(run: Verification) -> Iterator[float]:
+    """Checks ranges until none is free, and gives the seconds that each took."""
+    share = _take(run)
+    while share:
+        began = time.monotonic()
+        outcome = check(run, share.start, share.stop)
+        with transaction.atomic():  # one commit, so one wait for the disk
+            _record(share, outcome)
+            share = _take(run)
+        yield time.monotonic() - began
+
+
+def _take(run: Verification) -> VerificationRange | None:
     free = run.ranges.filter(taken=False)
-    while share := free.order_by("start").first():
-        if free.filter(id=share.pk).update(taken=True):
-            yield share
+    while (share := free.order_by("start").first()) and not free.filter(id=share.pk).update(taken=True):
+        pass  # another worker was quicker
+    return share
 
 
-def _finish(run: Verification, share: VerificationRange) -> None:
-    outcome = check(run, share.start, share.stop)
-    run.ranges.filter(id=share.pk).update(outcome=msgspec.to_builtins(outcome))
+def _record(share: VerificationRange, outcome: Outcome) -> None:
+    VerificationRange.objects.filter(id=share.pk).update(outcome=msgspec.to_builtins(outcome))

@@ -31,6 +31,14 @@ def test_a_memory_lists_its_own_reads_also_after_it_is_erased(acme, outsider, li
     assert {outsider.api.get(f"/v1/memory/{each}/reads").status_code for each in lines[:2]} == {404}
 
 
+def test_a_claimed_memory_keeps_its_earlier_reads(acme, lines, subject):
+    access.record("recall", subject, lines, actor=acme.agent.actor)
+    acme.api.call("memory/claim", from_subject="maria", subject="nora")
+    assert acme.agent.actor.id in [
+        read["actor"] for read in acme.api.read(f"memory/{lines[0]}/reads")["reads"]
+    ]
+
+
 def test_many_reads_come_a_page_at_a_time(acme, lines, subject, monkeypatch):
     monkeypatch.setattr(evidence, "READS_PER_PAGE", 2)
     for kind in ("recall", "view", "trace"):

@@ -155,6 +155,29 @@ def test_an_older_main_database_beside_todays_vault_destroys_no_live_key(acme, l
     assert verify()["valid"]
 
 
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_claim_after_the_backup_is_replayed_and_costs_no_key(acme, lines, request, by_hand):
+    acme.retain("nora", "Known before the backup.")
+    backup = request.getfixturevalue("backup")
+    acme.api.call("memory/claim", from_subject="maria", subject="nora")
+    anchors.publish_all()
+    if by_hand:
+        backup.copy_back_by_hand()
+        runs.check_at_start()
+        call_command("restore", in_place=True)
+    else:
+        backup.restore()
+    assert listed(acme, "nora") > set(lines)
+    assert listed(acme, "maria") == set()
+
+
+def test_memories_claimed_by_a_subject_newer_than_the_backup_are_recorded_as_lost(acme, lines, backup):
+    acme.api.call("memory/claim", from_subject="maria", subject="nora")
+    backup.restore()
+    assert not Memory.objects.exists()
+    assert set(lines) < {entry.target for entry in Entry.objects.filter(action=Action.RECORD_LOST)}
+
+
 def test_restoring_the_same_backup_twice_works(acme, lines, backup):
     acme.retain("maria", "Newer than the backup.")
     erase(acme, lines[:1])

@@ -64,6 +64,7 @@ def test_a_run_ends_when_no_worker_is_free_or_one_dies_with_a_range(acme, inside
 
     monkeypatch.setattr(workers, "SMALLEST_RANGE", 4)
     monkeypatch.setattr(workers, "LEAST_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(workers, "REPORT_SECONDS", 0)
     monkeypatch.setattr(jobs, "send", die_with_a_range)
     insider.edit(5, ts="earlier")
     progress = []
