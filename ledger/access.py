@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from ledger import chain, ids, sql
@@ -14,6 +14,7 @@ from ledger.actors import Actor
 from ledger.errors import NotFound
 from ledger.models.entries import Entry
 from ledger.models.reads import Read
+from ledger.models.tenants import Tenant
 
 COLUMNS = ("ts", "actor", "kind", "subject", "records")
 IDS_PER_ROW = 1000
@@ -73,5 +74,6 @@ def seal(*, actor: Actor) -> None:
 
 
 def seal_all() -> None:
-    for tenant_id in list(Read.objects.filter(sealed_in=None).values_list("tenant_id", flat=True).distinct()):
+    waiting = Tenant.objects.filter(Exists(Read.objects.filter(tenant=OuterRef("pk"), sealed_in=None)))
+    for tenant_id in list(waiting.values_list("id", flat=True)):
         seal(actor=Actor.system(tenant_id))

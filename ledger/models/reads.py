@@ -22,9 +22,9 @@ class Read(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["subject", "id"], name="read_by_subject"),
+            models.Index(fields=["tenant", "subject", "id"], name="read_by_subject"),
             models.Index(fields=["tenant", "ts"], name="read_by_time"),
-            models.Index(fields=["sealed_in", "tenant"], name="read_by_seal"),
+            models.Index(fields=["tenant", "sealed_in"], name="read_by_seal"),
         ]
 
     @property

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from typing import BinaryIO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from ledger.proofs.checkpoints import Checkpoint, check_proof, open_checkpoint, write_proof
 from ledger.proofs.entries import Entry
@@ -19,6 +19,7 @@ from ledger.proofs.timestamps import check_stamp
 
 MAX_FILES = 250_000
 MAX_UNPACKED_BYTES = 1 << 30
+MAX_MANIFEST_BYTES = 1 << 26  # the one file that must be read whole before any signature is checked
 FORMAT = "mnemosyne-bundle@v1"
 MANIFEST, REPORT, CHECKPOINT, STAMP = "manifest", "report.json", "checkpoint", "checkpoint.tsr"
 
@@ -106,6 +107,8 @@ def _check_limits(archive: ZipFile) -> None:
         raise ProofError(f"the bundle has more than {MAX_FILES:,} files")
     if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         raise ProofError(f"the bundle unpacks to more than {MAX_UNPACKED_BYTES >> 20:,} MiB")
+    if any(member.filename == MANIFEST and member.file_size > MAX_MANIFEST_BYTES for member in members):
+        raise ProofError(f"the bundle's list of files is larger than {MAX_MANIFEST_BYTES >> 20} MiB")
     if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
         raise ProofError("the bundle uses another compression than deflate")
 
@@ -117,6 +120,14 @@ def _read(archive: ZipFile, name: str) -> bytes:
         raise ProofError(f"{name} is missing") from None
     with archive.open(member) as file:
         return file.read(member.file_size)
+
+
+def _digest(archive: ZipFile, member: ZipInfo) -> str:
+    digest = sha256()
+    with archive.open(member) as file:
+        while chunk := file.read(1 << 20):
+            digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _check_manifest(archive: ZipFile, key: VerifierKey) -> tuple[int, list[str]]:
@@ -134,7 +145,7 @@ def _check_manifest(archive: ZipFile, key: VerifierKey) -> tuple[int, list[str]]
         if name not in unseen:
             raise ProofError(f"{name!r} was added to the bundle after it was signed")
         unseen.remove(name)
-        if name != MANIFEST and sha256(_read(archive, name)).hexdigest() != listed.get(name):
+        if name != MANIFEST and _digest(archive, member) != listed[name]:
             raise ProofError(f"{name} was changed after the bundle was signed")
     if unseen:
         raise ProofError(f"{min(unseen)} is missing")

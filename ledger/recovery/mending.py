@@ -7,11 +7,18 @@ from ledger.actions import Action
 from ledger.actors import ADMINS, Actor
 from ledger.anchor_storage import Shelf
 from ledger.errors import Conflict
+from ledger.models.anchors import Anchor
 from ledger.models.tenants import Tenant
 from ledger.proofs.errors import ProofError
 from ledger.recovery.relink import relink
 from ledger.recovery.replay import replay
 from ledger.verification import anchored
+
+NO_ANCHORS = (
+    "Without the anchors, what was erased since the backup would come back. Bring them back first; "
+    "if they are lost for good, restore with --without-anchors and repeat those erasures."
+)
+DAMAGED_ANCHORS = "Put back a good copy of the tenant's folder in the anchor storage, or move it aside."
 
 
 @dataclass(frozen=True)
@@ -32,11 +39,15 @@ class Mended:
 
 def repair(*, actor: Actor) -> Mended:
     """Put the anchored entries back, void forged ones, and make every row agree with the chain."""
+    anchors.try_publishing(actor.tenant_id)  # so that as little as possible rests on the database's word
     return _mend(Action.LEDGER_REPAIRED, actor, replay_all=True, without_anchors=False)
 
 
 def catch_up(*, actor: Actor, without_anchors: bool = False) -> Mended:
-    """After a restore: append the anchored entries that the backup lacks, and replay them."""
+    """After a restore: append the anchored entries that the backup lacks, and replay them.
+
+    `without_anchors` accepts that they are lost. What is signed from then on may contradict old checkpoints.
+    """
     return _mend(Action.BACKUP_RESTORED, actor, replay_all=False, without_anchors=without_anchors)
 
 
@@ -45,17 +56,21 @@ def _mend(action: Action, actor: Actor, *, replay_all: bool, without_anchors: bo
     tenant = Tenant.objects.get(id=actor.tenant_id)
     shelf = Shelf(tenant)
     try:
+        remembered, tree = anchored.remembered(tenant, shelf), shelf.tree(shelf.checkpoint())
+        if anchors_lost := bool(remembered and tree.size < remembered.size):
+            if not without_anchors:
+                raise Conflict(f"The anchor storage lacks the last checkpoint of {tenant.name}. {NO_ANCHORS}")
+            Anchor.objects.filter(tenant=tenant).delete()
+            anchors.try_publishing(tenant.pk)
+            tree = shelf.tree(shelf.checkpoint())
         with chain.writing(tenant.pk):
-            remembered, tree = anchored.remembered(tenant, shelf), shelf.tree(shelf.checkpoint())
-            if remembered and tree.size < remembered.size and not without_anchors:
-                raise ProofError(f"the checkpoint of {remembered.size} entries is not there")
             had = links.length(tenant.pk)
             mending = relink(tenant.pk, tree)
             gap = [had if mending.first_changed is None else mending.first_changed, links.length(tenant.pk)]
             lost = replay(0 if replay_all else gap[0], actor=actor)
             mended = Mended(mending.restored, mending.moved, mending.discarded, lost)
-            chain.append(action, tenant.ref, actor=actor, gap=gap, **vars(mended))
+            chain.append(action, tenant.ref, actor=actor, gap=gap, anchors_lost=anchors_lost, **vars(mended))
     except ProofError as error:
-        raise Conflict(f"The anchors of {tenant.name} cannot be relied on: {error}.") from None
+        raise Conflict(f"The anchors of {tenant.name} are damaged: {error}. {DAMAGED_ANCHORS}") from None
     anchors.publish(tenant.pk)
     return mended

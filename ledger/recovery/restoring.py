@@ -18,11 +18,6 @@ from ledger.proofs.errors import ProofError
 from ledger.recovery import backups, mending
 from ledger.sql import MAIN
 
-NO_ANCHORS = (
-    "Without the anchors, what was erased since the backup would come back. Bring them back first; "
-    "if they are lost for good, pass --without-anchors and repeat those erasures."
-)
-
 
 def put_back(folder: Path, *, keep_vault: bool, without_anchors: bool) -> list[str]:
     """Replace the embedded databases by a backup's. Returns the names of the tenants that it lacks.
@@ -41,9 +36,13 @@ def put_back(folder: Path, *, keep_vault: bool, without_anchors: bool) -> list[s
         shelf = Shelf(Tenant(ref=ref))
         try:
             if shelf.tree(shelf.checkpoint()).size < size and not without_anchors:
-                raise Conflict(f"The anchor storage lacks the checkpoint of tenant {ref}. {NO_ANCHORS}")
+                raise Conflict(
+                    f"The anchor storage lacks the checkpoint of tenant {ref}. {mending.NO_ANCHORS}"
+                )
         except ProofError as error:
-            raise Conflict(f"The anchors of tenant {ref} are damaged: {error}. {NO_ANCHORS}") from None
+            raise Conflict(
+                f"The anchors of tenant {ref} are damaged: {error}. {mending.DAMAGED_ANCHORS}"
+            ) from None
     connections.close_all()
     names = [name for alias, name in backups.FILES.items() if alias == MAIN or not keep_vault]
     _replace({folder / name: settings.DATA_DIR / name for name in names})

@@ -216,6 +216,8 @@ def _conclude(run: Verification, findings: list[Finding]) -> None:
     run.findings = msgspec.to_builtins(findings)
     if findings:
         run.first_broken_at, run.reason = findings[0].position, findings[0].reason
+        if findings[0].kind == FindingKind.CHAIN:
+            run.not_covered.append("What follows the broken entry was not all checked.")
         if findings[0].kind == FindingKind.CHAIN and run.mode == Mode.FULL:
             run.total = Entry.objects.filter(tenant_id=run.tenant_id).count()
     # A broken entry makes the rows after it look wrong too, and one alarm should stand for one event.

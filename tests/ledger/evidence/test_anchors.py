@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connections, transaction
 
 from ledger import alarms, anchors, keyring, stamps
@@ -112,6 +112,16 @@ def test_losing_the_anchors_does_not_get_a_cut_chain_signed(acme, insider, shelf
             anchors.publish(acme.tenant.pk)
         acme.retain("maria", "One.", "Two.")
     assert not (shelf / "checkpoint").exists()
+
+
+def test_with_anchors_lost_and_the_chain_damaged_only_an_explicit_choice_goes_on(acme, insider, shelf):
+    shutil.rmtree(shelf)
+    insider.edit(1, content="{}")
+    with pytest.raises(CommandError, match="--without-anchors"):
+        call_command("repair_ledger", tenant="acme")
+    call_command("restore", in_place=True, without_anchors=True)
+    assert '"anchors_lost":true' in insider.entry(14)["content"]
+    assert anchors.covers(acme.tenant.pk, 14)
 
 
 @pytest.mark.parametrize("path", ["checkpoint", "tile/0/000", "tile/entries/000", "tile/1/000.p/1"])

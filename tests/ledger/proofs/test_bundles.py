@@ -107,6 +107,9 @@ def test_a_zip_past_the_limits_is_refused_before_it_is_unpacked(ledger, monkeypa
         check(ledger, zipped([("manifest", bytes(2 << 20))]))
     with pytest.raises(ProofError, match="more than 20 files"):
         check(ledger, zipped((str(number), b"") for number in range(21)))
+    monkeypatch.setattr(bundles, "MAX_MANIFEST_BYTES", 100)
+    with pytest.raises(ProofError, match="list of files is larger"):
+        check(ledger, zipped([("manifest", bytes(101))]))
     with pytest.raises(ProofError, match="another compression"):
         check(ledger, zipped([("manifest", b"")], zipfile.ZIP_BZIP2))
 
