@@ -13,8 +13,8 @@ from compliance.pages.review_steps import STEPS
 from compliance.people import browsing
 from compliance.provenance import wording
 from compliance.reports import routes
-from compliance.reviews import forms, recalls, report, reviewing
-from ledger import notes, records, tenants
+from compliance.reviews import concluding, forms, recalls, report, reviewing
+from ledger import access, notes, records, tenants
 from ledger.actors import OFFICERS, Actor
 from ledger.errors import Refused
 from ledger.models.sealed import Note
@@ -28,6 +28,8 @@ def reviews(request: HttpRequest, actor: Actor) -> HttpResponse:
     about = Note.objects.filter(about__in=[row.id for row in shown], kind=reviewing.SUMMARY)
     summaries = dict(about.values_list("about", "id"))
     texts = notes.texts(summaries.values(), actor=actor)
+    if texts:
+        access.record("list", "", list(texts), actor=actor)
     names = tenants.actor_names({row.opened_by for row in shown})
     listed = [
         (row, row.id in summaries, texts.get(summaries.get(row.id, "")), names[row.opened_by])
@@ -78,7 +80,7 @@ def choose_memories(request: HttpRequest, actor: Actor) -> HttpResponse:
     )
     if form.is_valid():
         with form_errors(form):
-            review = reviewing.open_review(**form.cleaned_data, read=read_id, actor=actor)
+            review = concluding.open_and_verify(**form.cleaned_data, read=read_id, actor=actor)
             return redirect("review_step", review.id, 2)
     lines = browsing.shown_lines([rows[id] for id in returned if id in rows], actor=actor)
     context = {

@@ -19,6 +19,7 @@ from memory.models.memories import Memory
 TRACE_NODES = 2_000
 FEEDBACK_EVENTS = 50
 LATEST_USES = 20
+LATEST_SUMMARIES = 10
 USES = ("recall", "decision")
 
 
@@ -88,6 +89,7 @@ class Dossier(msgspec.Struct):
     imported: bool
     first_written: str
     replaced_by: str
+    summaries: list[str]
     events: list[Event]
     feedback_left_out: int
     trace: Origin
@@ -96,7 +98,7 @@ class Dossier(msgspec.Struct):
 
     def records(self) -> list[str]:
         """The sealed records that hold its words."""
-        named = [self.subject, self.replaced_by, *(event.note for event in self.events)]
+        named = [self.subject, self.replaced_by, *self.summaries, *(event.note for event in self.events)]
         return [id for id in dict.fromkeys([*(node.id for node in self.trace.walk()), *named]) if id]
 
 
@@ -117,6 +119,7 @@ def gather(memory_id: str, *, nodes: int = TRACE_NODES, actor: Actor) -> Dossier
     audience = (
         reads.values_list("actor", "kind").annotate(times=Count("id"), last=Max("ts")).order_by("-last")
     )
+    made_from_it = Memory.objects.filter(subject=facts["subject"], derived_from__contains=memory_id)
     return Dossier(
         id=memory_id,
         subject=facts["subject"],
@@ -127,6 +130,7 @@ def gather(memory_id: str, *, nodes: int = TRACE_NODES, actor: Actor) -> Dossier
         imported="import" in written[0],
         first_written=facts.get("origin_time", ""),
         replaced_by=facts.get("replaced_by", ""),
+        summaries=list(made_from_it.order_by("-written").values_list("id", flat=True)[:LATEST_SUMMARIES]),
         events=[event for event in events if event.position not in left_out],
         feedback_left_out=len(left_out),
         trace=_trace(tracing.trace(memory_id, actor=blind), nodes) if stored else Origin(memory_id, state),

@@ -78,6 +78,7 @@ def standing(dossier: Dossier, reader: Reader) -> list[Facts]:
     ]
     if newer := dossier.replaced_by:
         rows.append(("Replaced by", replace(line(newer, reader), href=f"/memories/{newer}")))
+    rows += [("Summed up in", replace(line(id, reader), href=f"/memories/{id}")) for id in dossier.summaries]
     return [Facts(rows)]
 
 
@@ -105,7 +106,7 @@ def confidence(dossier: Dossier, reader: Reader) -> list[Block]:
     chart = Chart(
         "Confidence over time", labels, {"Confidence": [event.confidence for event in changes]}, "steps"
     )
-    table = Table("Changes of confidence", ["When", "Confidence", "Who", "Why"], rows, [5, 3, 5, 7])
+    table = Table("Changes of confidence", ["When", "Confidence", "Who", "Why"], rows, [6, 3, 6, 8])
     return [chart, table, *_left_out(dossier)]
 
 
@@ -143,9 +144,9 @@ def timeline(dossiers: Sequence[Dossier], recall: Use | None, reader: Reader) ->
     )
     for use in uses.values():
         what = Text(READS.get(use.kind, use.kind), note="The recall under review" if use is recall else "")
-        rows.append((use.ts, [reader.when(use.ts), what, reader.name(use.actor), _entry(use.sealed_in)]))
+        rows.append((use.ts, [reader.when(use.ts), what, reader.name(use.actor), "Access log"]))
     ordered = [cells for _, cells in sorted(rows, key=lambda row: row[0])]
-    return [Table("Timeline", ["When", "What", "Who", "Entry"], ordered, [5, 8, 5, 2])]
+    return [Table("Timeline", ["When", "What", "Who", "Entry"], ordered, [10, 15, 11, 5])]
 
 
 def _given(label: str | None) -> Text:
@@ -156,8 +157,8 @@ def _number(value: float | None) -> str:
     return f"{value:.2f}" if value == round(value or 0, 2) else f"{value:.6g}"
 
 
-def _entry(position: int | None) -> Value:
-    return "" if position is None else Text(f"{position:,}", href=f"/ledger/entries/{position}")
+def _entry(position: int) -> Value:
+    return Text(f"{position:,}", href=f"/ledger/entries/{position}")
 
 
 def _conversation(dossier: Dossier, reader: Reader) -> Text:

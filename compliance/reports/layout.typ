@@ -33,7 +33,7 @@
   },
 )
 
-#let ruled = table.with(inset: (left: 0pt, right: 8pt, y: 5pt), stroke: (bottom: 0.4pt + rule))
+#let ruled = table.with(inset: (left: 0pt, right: 8pt, y: 5pt), stroke: (x: none, top: none, bottom: 0.4pt + rule))
 
 #let bars(it) = grid(
   columns: (2fr, auto, 2fr, 2.6em), column-gutter: 8pt, inset: (y: 2.5pt), align: horizon,
@@ -77,7 +77,7 @@
 })
 
 #let tree(nodes) = for node in nodes {
-  block(width: 100%, inset: (left: 10pt, y: 2pt), spacing: 7pt, stroke: (left: 1pt + rule), {
+  block(width: 100%, inset: (left: 10pt, y: 2pt), spacing: 9pt, stroke: (left: 1pt + rule), {
     value(node.text)
     if node.note != "" { linebreak(); small(wrapped(node.note)) }
     tree(node.children)
@@ -135,6 +135,6 @@
 
 #if data.spelled {
   block(above: 1.6em, small[
-    The server has no font for some characters. Each is printed as its Unicode code point, in square brackets.
+    Some characters could not be set in this server's fonts. Each is printed as its Unicode code point, in brackets.
   ])
 }

@@ -15,27 +15,30 @@ from compliance.reports.documents import Document
 MEDIA_TYPE = "application/pdf"
 # Controls, private and unassigned characters have no shape, and overrides would reorder what is around them.
 SHAPELESS = regex.compile(r"[^\P{Cc}\n\t]|[\p{Co}\p{Cn}\u202a-\u202e\u2066-\u2069\ufeff]")
+LAST_LATIN = "\u017f"
+SPECIMEN = b"#for char in json(bytes(sys.inputs.data)) { par(char) }"
 NO_GLYPH = re.compile(r'the text `"(.+)"` could not be displayed')
 RUST_ESCAPE = re.compile(r"\\u\{(\w+)\}")
 
 
-def render(document: Document, *, issuer: str, reference: str, footer: str = "", letter: bool = False) -> bytes:
+def render(
+    document: Document, *, issuer: str, reference: str, footer: str = "", letter: bool = False
+) -> bytes:
     """A character that no installed font can draw is spelled as its code point, and the PDF says so."""
-    import typst  # slow to import
-
     plain = {"issuer": issuer, "reference": reference, "footer": footer, "letter": letter}
-    content, missing = msgspec.to_builtins(document) | plain, set[str]()
+    content = _spell(msgspec.to_builtins(document) | plain, {})
+    # Each character is tried alone first: Typst can crash where a line breaks in right-to-left text with no font.
+    unusual = {char for char in set(msgspec.json.encode(content).decode()) if char > LAST_LATIN}
+    missing = _compile(SPECIMEN, sorted(unusual))[1] if unusual else set()
     while True:
         printable = _spell(content, {ord(char): _code_point(char) for char in missing})
-        data = msgspec.json.encode(printable | {"spelled": bool(missing)}).decode()
-        try:
-            return typst.compile(_layout(), font_paths=_fonts(), sys_inputs={"data": data}, pdf_standards="a-2b")
-        except typst.TypstError as error:
-            # PDF/A refuses an empty box where a plain PDF would print it. The diagnostic quotes the text.
-            found = _without_glyph(error.diagnostic) - missing
-        if not found:
+        pdf, more = _compile(_layout(), printable | {"spelled": bool(missing)})
+        if pdf:
+            return pdf
+        more = more - missing or unusual - missing  # no text may keep a report from being downloaded
+        if not more:
             raise RuntimeError("Typst could not set the document.")
-        missing |= found
+        missing |= more
 
 
 def attachment(content: bytes, filename: str, media_type: str = MEDIA_TYPE) -> HttpResponse:
@@ -55,9 +58,23 @@ def _fonts() -> Any:
     return typst.Fonts()
 
 
-def _without_glyph(diagnostic: str) -> set[str]:
-    quoted = RUST_ESCAPE.sub(lambda match: chr(int(match[1], 16)), "".join(NO_GLYPH.findall(diagnostic)))
-    return {char for char in quoted if not char.isascii()}
+def _compile(source: bytes, data: object) -> tuple[bytes | None, set[str]]:
+    """The PDF, or the characters with no font. PDF/A refuses an empty box where a plain PDF would print it."""
+    import typst  # slow to import
+
+    inputs = {"data": msgspec.json.encode(data).decode()}
+    try:
+        return typst.compile(source, font_paths=_fonts(), sys_inputs=inputs, pdf_standards="a-2b"), set()
+    except typst.TypstError as error:
+        quoted = "".join(NO_GLYPH.findall(error.diagnostic))
+    except BaseException as error:
+        if (
+            type(error).__name__ != "PanicException"
+        ):  # how a crash in Rust arrives; the class cannot be imported
+            raise
+        quoted = ""
+    found = RUST_ESCAPE.sub(lambda match: chr(int(match[1], 16)), quoted)
+    return None, {char for char in found if not char.isascii()}
 
 
 def _code_point(char: str) -> str:

@@ -12,8 +12,6 @@ from ledger.models.entries import Entry
 from ledger.models.reads import Read
 from ledger.models.verification import Verification
 
-LEAST_TRACE_NODES = 50
-
 
 class Remark(msgspec.Struct):
     """The summary or a finding. Its text is the note `id`."""
@@ -61,7 +59,7 @@ class Casefile(msgspec.Struct):
 
 def gather(review: Review, verification: Verification | None, *, actor: Actor) -> Casefile:
     memory_ids = review.memory_ids
-    nodes = max(dossiers.TRACE_NODES // len(memory_ids), LEAST_TRACE_NODES)
+    nodes = dossiers.TRACE_NODES // len(memory_ids)
     read = Read.objects.filter(id=review.read).first() if review.read else None
     kinds = dict(reviewing.notes_of(review).values_list("written", "kind"))
     written = Entry.objects.filter(tenant_id=actor.tenant_id, position__in=list(kinds)).order_by("position")

@@ -36,6 +36,13 @@ def start(review: Review, *, actor: Actor) -> Job:
     return job
 
 
+def open_and_verify(memory_ids: list[str], summary: str, *, read: int | None, actor: Actor) -> Review:
+    """For the walk: the ledger is verified meanwhile, so that its last step has a result to show."""
+    review = reviewing.open_review(memory_ids, summary, read=read, actor=actor)
+    runs.start(runs.Mode.FULL, actor=actor)
+    return review
+
+
 def open_and_start(memory_ids: list[str], summary: str, findings: list[str], *, actor: Actor) -> Job:
     with chain.writing(actor.tenant_id):
         review = reviewing.open_review(memory_ids, summary, actor=actor)

@@ -22,7 +22,7 @@ from compliance.reviews.casefile import Casefile, LedgerCheck, Remark
 
 ATTESTED = (
     "The summary and the findings are the words of the people named under them. The source, conversation and "
-    "messages of a memory are as its writer gave them. The system checked that none of this has changed since it "
+    "messages of a memory are as its writer gave them. The system checked whether any of this has changed since it "
     "was written, and not whether it is true."
 )
 

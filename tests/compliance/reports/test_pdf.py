@@ -68,13 +68,30 @@ def test_markup_in_text_is_printed_and_not_run():
 def test_a_script_with_no_font_is_spelled_out_and_the_pdf_says_so(no_system_fonts):
     page = printed("Renée Ольга 糖尿")
     assert "Renée Ольга [U+7CD6][U+5C3F]" in page
-    assert "no font for some characters" in page
+    assert "could not be set" in page
 
 
 def test_an_override_cannot_reverse_the_text_around_it():
     page = printed("dose \u202e05 mg")
     assert "dose [U+202E]05 mg" in page
-    assert "no font" not in page
+    assert "could not be set" not in page
+
+
+def test_long_right_to_left_text_with_few_fonts_is_still_printed():
+    assert "A report" in printed(" ".join(map(chr, range(0x5C2, 0x839, 7))))
+
+
+def test_text_that_crashes_the_typesetter_is_spelled_out(monkeypatch):
+    class PanicException(BaseException):
+        pass
+
+    def fragile(source, *, compile=typst.compile, **options):
+        if "Жук" in options["sys_inputs"]["data"]:
+            raise PanicException
+        return compile(source, **options)
+
+    monkeypatch.setattr(typst, "compile", fragile)
+    assert "Renée [U+0416][U+0443][U+043A]" in printed("Renée Жук")
 
 
 @settings(max_examples=25)

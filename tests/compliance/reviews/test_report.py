@@ -18,6 +18,7 @@ PERSONAL = [
     "her pregnancy",
     "Nurofen",
     "crawler wrote",
+    "usual painkillers",
 ]
 
 
@@ -44,7 +45,7 @@ def test_what_is_sealed_holds_no_text_and_its_hash_is_an_anchored_entry(acme, se
 
 def test_the_bundle_proves_the_write_and_each_disclosure(acme, incident, sealed):
     bundle = acme.api.get(f"/v1/{sealed}/bundle.zip").content
-    assert checked(bundle, acme).disclosures == 5
+    assert checked(bundle, acme).disclosures == 6
     for entry in chain.entries_about(acme.tenant.pk, incident.line):
         assert f"entries/{entry.position}.tlog-proof" in files_in(bundle)
 
@@ -86,7 +87,7 @@ def test_downloads_of_text_are_listed_as_copies_and_a_look_at_the_page_is_not(ac
         ("pdf", acme.officer.ref),
         ("bundle", acme.api.actor.id),
     ]
-    assert copies.outside(incident.subject, [incident.summary], tenant_id=acme.tenant.pk) == []
+    assert copies.outside(incident.subject, ["mem_other"], tenant_id=acme.tenant.pk) == []
 
 
 def test_an_auditor_gets_the_evidence_without_the_text_unless_granted(acme, sealed):
