@@ -30,7 +30,7 @@ def bundle(
     positions: Iterable[int] = (),
     disclose: Iterable[Sealed] = (),
 ) -> bytes:
-    """The zip for a report whose SHA-256, in hex, is a value in the entry at `report_position`.
+    """The zip for a report whose SHA-256, in hex, is the `report` of the entry at `report_position`.
 
     Each row in `disclose` is attached in the clear with its salt, unless it has been erased. Of `positions`,
     the first MAX_PROVED_ENTRIES are proved. The entries come from the anchors, not from the database.

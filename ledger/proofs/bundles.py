@@ -7,8 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+import msgspec
 
 from ledger.proofs.checkpoints import Checkpoint, check_proof, open_checkpoint, write_proof
 from ledger.proofs.entries import Entry
@@ -160,14 +162,17 @@ def _check_evidence(archive: ZipFile, key: VerifierKey, authority_pem: bytes | N
         _proved_entry(archive, position, checkpoint)
 
     report_entry = _proved_entry(archive, report_position, checkpoint)
-    if not _holds(report_entry, sha256(_read(archive, REPORT)).hexdigest()):
+    if _said(report_entry).report != sha256(_read(archive, REPORT)).hexdigest():
         raise ProofError(f"{REPORT} is not the report whose hash is in entry {report_position}")
 
     disclosures = [match for match in map(_DISCLOSURE.fullmatch, names) if match]
     for name, position_text, claimed in (match.group(0, 1, 2) for match in disclosures):
         salt = _read(archive, name.replace(".payload", ".salt"))
         entry = _proved_entry(archive, int(position_text), checkpoint)
-        if commitment(salt, _read(archive, name)) != claimed or not _holds(entry, claimed):
+        if (
+            commitment(salt, _read(archive, name)) != claimed
+            or _said(entry).record.get("commitment") != claimed
+        ):
             raise ProofError(f"{name} is not what entry {entry.position} committed to")
 
     stamped_at = None
@@ -189,5 +194,12 @@ def _proved_entry(archive: ZipFile, position: int, checkpoint: Checkpoint) -> En
     return entry
 
 
-def _holds(entry: Entry, digest: str) -> bool:
-    return f'"{digest}"' in entry.content
+class _Said(msgspec.Struct):
+    """The parts of an entry's content that a bundle relies on."""
+
+    report: Any = None
+    record: dict[str, Any] = {}
+
+
+def _said(entry: Entry) -> _Said:
+    return msgspec.json.decode(entry.content, type=_Said)

@@ -39,7 +39,9 @@ def check_strays(tenant_id: int) -> Iterator[Finding]:
     last = f"(SELECT coalesce(max(position), -1) FROM ledger_entry WHERE tenant_id = {tenant_id:d})"
     for table, column in [*tables, ("ledger_read", "sealed_in")]:
         for outside in ("< 0", f"> {last}"):
-            query = f"SELECT id FROM {table} WHERE tenant_id = %s AND {column} {outside} LIMIT {MAX_FINDINGS}"
+            # Without the order, PostgreSQL expects early matches and reads the whole table to find none.
+            strays = f"tenant_id = %s AND {column} {outside} ORDER BY {column} LIMIT {MAX_FINDINGS}"
+            query = f"SELECT id FROM {table} WHERE {strays}"
             for (id,) in links.fetch(query, [tenant_id]):
                 yield _finding(id, None, f"is in the table {table}, but has no entry in the ledger")
 

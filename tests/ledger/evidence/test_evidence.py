@@ -20,7 +20,7 @@ REPORT = b'{"kind":"review"}'
 @pytest.fixture
 def download(acme, lines, tmp_path):
     position = chain.append(
-        Action.REPORT_SEALED, "rep_1", actor=acme.system, sha256=sha256(REPORT).hexdigest()
+        Action.REPORT_SEALED, "rep_1", actor=acme.system, report=sha256(REPORT).hexdigest()
     )
     shown = list(Memory.objects.filter(id__in=lines[:2]))
 

@@ -21,7 +21,12 @@ CONTENTS = Contents(REPORT, 3, {"report.pdf": b"%PDF-1.7"}, [DISCLOSURE])
 def ledger(small_ledger):
     sealed = commitment(DISCLOSURE.salt, DISCLOSURE.payload)
     return small_ledger(
-        ["{}", f'{{"commitment":"{sealed}"}}', "{}", f'{{"sha256":"{sha256(REPORT).hexdigest()}"}}']
+        [
+            "{}",
+            f'{{"record":{{"commitment":"{sealed}"}}}}',
+            "{}",
+            f'{{"report":"{sha256(REPORT).hexdigest()}"}}',
+        ]
     )
 
 
