@@ -6,6 +6,7 @@ lines drown one another. The constants are rounded from trials; docs/decisions.m
 
 import math
 import textwrap
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,13 +14,16 @@ import numpy as np
 
 from memory.decisions.phrasing import answered, as_statement, opposite, predicate
 from memory.decisions.shapes import Question
-from memory.language import encoder, entailment, words
+from memory.language import encoder, entailment, hub, words
 from memory.language.entailment import CONTRADICTION, ENTAILMENT
 from memory.language.network import Floats
 
 EXCERPT_CHARACTERS = 240  # Of a longer state or line, the parts nearest the question are read.
 RELATED = 0.2  # The cosine from which a line touches the state or a question.
 SAME_TOPIC = 0.5  # The cosine from which one line can take back another.
+SHYNESS = {hub.JUDGE: 1.75, hub.EXAMINER: 0.75}  # Log odds by which each underrates a true paraphrase.
+DOUBT = 0.08, 0.97
+SECOND_OPINIONS = 2  # For each statement.
 FLOOR = 1e-3
 SUREST = 0.995
 SILENT = -5.0  # The judge's log odds for a text that says nothing of the matter.
@@ -50,7 +54,7 @@ class Reader:
     def __init__(self, state: str) -> None:
         self.state = state.strip()
         self._vectors: dict[str, Floats] = {}
-        self._judged: dict[tuple[str, str], Floats] = {}
+        self._judged: dict[hub.Role, dict[tuple[str, str], Floats]] = defaultdict(dict)
 
     def vector(self, text: str) -> Floats:
         if text not in self._vectors:
@@ -84,22 +88,37 @@ class Reader:
         return Reading(np.log(np.array([chance, 1 - chance], np.float32)), np.array(evidence, np.float32))
 
     def _read_fact(self, statement: str, state: str, lines: Sequence[str]) -> tuple[float, list[float]]:
-        """A fact needs evidence: with none, its probability is near 0."""
+        """A fact needs evidence: with none, its probability is near 0.
+
+        Where the judge is in doubt, the larger model reads the same text and its word stands.
+        """
+        from_state = float(self._entails([state], statement)[0]) if state else 0.0
+        if DOUBT[0] < from_state < DOUBT[1]:
+            from_state = float(self._entails([state], statement, hub.EXAMINER)[0])
+        support = self._says(statement, state, lines, hub.JUDGE)
+        doubtful = [
+            n for n in np.argsort(-support)[:SECOND_OPINIONS].tolist() if DOUBT[0] < support[n] < DOUBT[1]
+        ]
+        if doubtful:
+            support[doubtful] = self._says(statement, state, [lines[n] for n in doubtful], hub.EXAMINER)
+        from_lines = self._strongest(support, lines, statement)
+        return max(from_lines, from_state), [from_lines, 0]
+
+    def _says(self, statement: str, state: str, lines: Sequence[str], role: hub.Role) -> Floats:
+        """For each line, the probability that it states the fact."""
         claim = predicate(statement)  # Lines seldom name their subject: "Takes lithium."
-        from_state = float(_log_odds(self._entails([state], statement))[0]) if state else SILENT
-        odds = 0.35 * _log_odds(self._entails(lines, claim)) + 0.65 * _log_odds(
-            self._beside(state, lines, statement)
-        )
-        # A line gets no credit for what the state says anyway.
-        odds -= 0.3 * max(from_state - SILENT, 0)
+        odds = 0.35 * _log_odds(self._entails(lines, claim, role))
+        odds += 0.65 * _log_odds(self._beside(state, lines, statement, role))
+        if state:  # A line gets no credit for what the state says anyway.
+            odds -= 0.3 * np.maximum(_log_odds(self._entails([state], statement, role)) - SILENT, 0)
         claimed = set(words.terms(claim))
         for number, line in enumerate(lines):
             shared = len(claimed.intersection(words.terms(line))) / max(len(claimed), 1)
             # The judge sees "opted out" in "closed a ticket". A line must also be about the matter.
             closeness = max(self.cosine(line, text) for text in (claim, state) if text)
-            odds[number] += 1.75 + shared - 3 * max(1 - 2 * closeness - shared, 0)
-        from_lines = self._strongest(1 / (1 + np.exp(-odds)), lines, statement)
-        return max(from_lines, 1 / (1 + math.exp(-from_state))), [from_lines, 0]
+            odds[number] += SHYNESS[role] + shared - 3 * max(1 - 2 * closeness - shared, 0)
+        chances: Floats = 1 / (1 + np.exp(-odds))
+        return chances
 
     def _read_proposal(
         self, statement: str, reverse: str, state: str, lines: Sequence[str]
@@ -139,10 +158,10 @@ class Reader:
         )
         return from_state, self._strongest(support, lines, statement)
 
-    def _beside(self, state: str, lines: Sequence[str], statement: str) -> Floats:
+    def _beside(self, state: str, lines: Sequence[str], statement: str, role: hub.Role = hub.JUDGE) -> Floats:
         """How strongly each line entails the statement together with the state, over both orders."""
-        first = self._entails([f"{line} {state}".strip() for line in lines], statement)
-        last = self._entails([f"{state} {line}".strip() for line in lines], statement)
+        first = self._entails([f"{line} {state}".strip() for line in lines], statement, role)
+        last = self._entails([f"{state} {line}".strip() for line in lines], statement, role)
         return (first + last) / 2
 
     def _strongest(self, support: Floats, lines: Sequence[str], statement: str) -> float:
@@ -160,8 +179,8 @@ class Reader:
             for rival in newer
         )
 
-    def _entails(self, premises: Sequence[str], hypothesis: str) -> Floats:
-        return self._judge(premises, hypothesis)[:, ENTAILMENT]
+    def _entails(self, premises: Sequence[str], hypothesis: str, role: hub.Role = hub.JUDGE) -> Floats:
+        return self._judge(premises, hypothesis, role)[:, ENTAILMENT]
 
     def _excerpt(self, text: str, question: str) -> str:
         """A short text whole. Of a long one, the sentences nearest the question, in their own order."""
@@ -186,8 +205,8 @@ class Reader:
     def cosine(self, one: str, other: str) -> float:
         return float(self.vector(one) @ self.vector(other))
 
-    def _judge(self, premises: Sequence[str], hypothesis: str) -> Floats:
-        pairs = [(premise, hypothesis) for premise in premises]
-        if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._judged]:
-            self._judged.update(zip(new, entailment.judge(new), strict=True))
-        return np.array([self._judged[pair] for pair in pairs], np.float32).reshape(-1, 3)
+    def _judge(self, premises: Sequence[str], hypothesis: str, role: hub.Role = hub.JUDGE) -> Floats:
+        pairs, judged = [(premise, hypothesis) for premise in premises], self._judged[role]
+        if new := [pair for pair in dict.fromkeys(pairs) if pair not in judged]:
+            judged.update(zip(new, entailment.judge(new, role), strict=True))
+        return np.array([judged[pair] for pair in pairs], np.float32).reshape(-1, 3)

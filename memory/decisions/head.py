@@ -36,7 +36,7 @@ def observe(reader: Reader, question: Question, reading: Reading) -> Observation
 
 
 def base_models() -> str:
-    return f"{hub.fingerprint(hub.ENCODER)} {hub.fingerprint(hub.JUDGE)}"
+    return " ".join(map(hub.fingerprint, hub.ROLES))
 
 
 class Head(msgspec.Struct):

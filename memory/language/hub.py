@@ -41,11 +41,12 @@ ENCODER = Role("MNEMOSYNE_ENCODER", "sentence-transformers/paraphrase-multilingu
 JUDGE = Role("MNEMOSYNE_JUDGE", "cross-encoder/nli-MiniLM2-L6-H768")
 # A larger and slower judge, for the few cases that the small models cannot settle.
 EXAMINER = Role("MNEMOSYNE_EXAMINER", "FacebookAI/roberta-large-mnli")
+ROLES = (ENCODER, JUDGE, EXAMINER)
 
 
 def prepare() -> None:
     """Fetch and convert whichever models are not cached yet, with progress on standard error."""
-    for role in (ENCODER, JUDGE, EXAMINER):
+    for role in ROLES:
         converted(role)
 
 
