@@ -242,6 +242,11 @@ class Migration(migrations.Migration):
                         fields=["subject", "vector_revision"],
                         name="memory_indexed",
                     ),
+                    models.Index(
+                        condition=models.Q(("state", "merged")),
+                        fields=["subject", "replaced_by"],
+                        name="memory_merged",
+                    ),
                 ],
             },
         ),

@@ -61,6 +61,9 @@ class Memory(Sealed):
                 condition=models.Q(vector_revision__isnull=False),
                 name="memory_indexed",
             ),
+            models.Index(
+                fields=["subject", "replaced_by"], condition=models.Q(state="merged"), name="memory_merged"
+            ),
         ]
 
     @property
