@@ -13,6 +13,7 @@ from django.shortcuts import render
 
 from compliance.accounts import credentials
 from compliance.admin.base import TenantRows, acting_in, signed_in, site
+from compliance.desk import handling
 from ledger import apikeys, tenants
 from ledger.errors import Forbidden, Unavailable
 from ledger.models.tenants import ApiKey, Tenant, User
@@ -61,7 +62,7 @@ class TenantAdmin(TenantRows):
 
     def save_model(self, request: HttpRequest, obj: Tenant, form: "ModelForm[Tenant]", change: bool) -> None:
         if change:
-            tenants.change_settings(actor=acting_in(request, obj.pk), **form.cleaned_data)
+            handling.change_settings(actor=acting_in(request, obj.pk), **form.cleaned_data)
         else:
             obj.pk = tenants.create_tenant(actor_id=signed_in(request).ref, **form.cleaned_data).pk
 
