@@ -115,6 +115,8 @@ class Furnished:
         access = [api.call("access_requests", **asked)["id"] for _ in range(2)]
         for id in access:
             api.call(f"access_requests/{id}/confirm_identity", method=REMARK)
+        doubtful = [item["id"] for item in api.read(f"access_requests/{access[1]}/items")["items"] if item["doubt"]]
+        api.call(f"access_requests/{access[1]}/choose", withhold=doubtful)
         digest = api.read(f"access_requests/{access[1]}/items")["digest"]
         api.call(f"access_requests/{access[1]}/provide", digest=digest, purposes="To give advice.")
 
@@ -190,6 +192,7 @@ class Furnished:
 
     def call(self, client, route, address, also=()):
         """The answer, with its body in `data`. `also` names optional fields to send."""
+        client.raise_request_exception = False
         if route.method == "GET":
             response = client.get(address)
         elif route.is_api:
