@@ -52,4 +52,4 @@ def test_no_page_has_a_serious_fault_scrolls_sideways_or_breaks_the_policy(acme,
         inspect("/login", "/no-such-page", "/account/reset/1-stale")
         page.context.add_cookies([{"name": "sessionid", "value": admin.session.session_key, "url": url}])
         inspect(*addresses, "/no-such-page")
-    assert faults == []
+    assert not faults, "\n".join(faults)

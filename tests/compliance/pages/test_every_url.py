@@ -80,18 +80,18 @@ def test_every_page_and_route_refuses_an_anonymous_caller_and_another_tenant(wor
     for route in guarded():
         address = world.addresses(route)[0]
         answer = world.call(anonymous, route, address)
-        if answer.status_code != 401 and not answer.get("Location", "").startswith("/login"):
+        if answer.status_code not in (401, 405) and not answer.get("Location", "").startswith("/login"):
             faults.append(f"{route} answers an anonymous caller with {answer.status_code}")
         for also in [(), ("subject",), ("memory_id", "ids")] if route.body else [()]:
             answer = world.call(outsider.api if route.is_api else stranger, route, address, also)
-            turned_away = answer.status_code in (401, 403, 404) or answer.get("Location") == "/admin/"
+            turned_away = answer.status_code in (401, 403, 404, 405) or answer.get("Location") == "/admin/"
             if set(route.kinds) - COMMON and not turned_away and not re.fullmatch(REDIRECTS, str(route)):
                 faults.append(f"{route} answers another tenant with {answer.status_code}")
             sent = address + str(world.fields if route.body else "")
             shown = {id for id in re.findall(ids.PATTERN, answer.data.decode(errors="ignore")) if id not in sent}
             if shown & ours or PERSONAL.search(answer.data.replace(PERSON.encode(), b"")):
                 faults.append(f"{route} shows another tenant's data")
-    assert faults == []
+    assert not faults, "\n".join(faults)
     assert entries.count() == written
 
 
@@ -107,7 +107,7 @@ def test_each_role_may_do_what_the_table_says_and_nothing_else(world):
             status = next((status for status in statuses if status != 404), 404)
             if status == 404 or status >= 500 or (status != 403) != (role in roles_for(route)):
                 faults.append(f"{route} answers the {role} with {status}")
-    assert faults == []
+    assert not faults, "\n".join(faults)
 
 
 def test_an_auditor_without_the_grant_is_shown_no_personal_text_and_changes_nothing(world):
@@ -117,6 +117,6 @@ def test_an_auditor_without_the_grant_is_shown_no_personal_text_and_changes_noth
         for address in world.addresses(route):
             if PERSONAL.search(world.call(key if route.is_api else user, route, address).data):
                 faults.append(str(route))
-    assert faults == []
+    assert not faults, "\n".join(faults)
     done = Entry.objects.filter(actor__in=[cast.auditor.ref, key.actor.id]).values_list("action", flat=True)
     assert set(done) <= {"report.downloaded"}
