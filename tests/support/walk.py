@@ -49,7 +49,10 @@ PARAMETERS = {
     r"transfer/import/": ["import"],
     r"account/reset/": ["step", "step"],
     r"admin/\^": ["app"],
-    **{f"admin/\\w+/{kind}/": [kind] for kind in ("tenant", "user", "apikey", "entry", "tombstone", "subject", "memory")},
+    **{
+        f"admin/\\w+/{kind}/": [kind]
+        for kind in ("tenant", "user", "apikey", "entry", "tombstone", "subject", "memory")
+    },
 }
 
 
@@ -81,7 +84,9 @@ def routes(patterns=None, prefix=""):
         if isinstance(url, URLResolver):
             yield from routes(url.url_patterns, pattern)
         elif endpoints := getattr(getattr(url.callback, "cls", None), "endpoints", None):
-            yield from (Route(method.upper(), pattern, each.hints.get("body")) for method, each in endpoints.items())
+            yield from (
+                Route(method.upper(), pattern, each.hints.get("body")) for method, each in endpoints.items()
+            )
         else:
             methods = url.callback.methods if isinstance(url.callback, Page) else ("GET", "POST")
             yield from (Route(method, pattern) for method in methods)
@@ -115,7 +120,9 @@ class Furnished:
         access = [api.call("access_requests", **asked)["id"] for _ in range(2)]
         for id in access:
             api.call(f"access_requests/{id}/confirm_identity", method=REMARK)
-        doubtful = [item["id"] for item in api.read(f"access_requests/{access[1]}/items")["items"] if item["doubt"]]
+        doubtful = [
+            item["id"] for item in api.read(f"access_requests/{access[1]}/items")["items"] if item["doubt"]
+        ]
         api.call(f"access_requests/{access[1]}/choose", withhold=doubtful)
         digest = api.read(f"access_requests/{access[1]}/items")["digest"]
         api.call(f"access_requests/{access[1]}/provide", digest=digest, purposes="To give advice.")
@@ -160,8 +167,12 @@ class Furnished:
         self.fields = {
             **asked,
             **question,
-            **dict.fromkeys(["reason", "text", "explanation", "message", "method", "statement", "summary"], "Words."),
-            **dict.fromkeys(["concept", "query", "question", "phrase", "name", "model", "digest"], "medicine"),
+            **dict.fromkeys(
+                ["reason", "text", "explanation", "message", "method", "statement", "summary"], "Words."
+            ),
+            **dict.fromkeys(
+                ["concept", "query", "question", "phrase", "name", "model", "digest"], "medicine"
+            ),
             "memory_id": line,
             "memory_ids": [line],
             "by": other,
@@ -197,7 +208,11 @@ class Furnished:
             response = client.get(address)
         elif route.is_api:
             fields = msgspec.structs.fields(route.body) if route.body not in (None, bytes) else ()
-            body = {field.name: self.fields[field.name] for field in fields if field.required or field.name in also}
+            body = {
+                field.name: self.fields[field.name]
+                for field in fields
+                if field.required or field.name in also
+            }
             response = client.post(address, json.dumps(body), content_type="application/json")
         else:
             response = client.post(address)

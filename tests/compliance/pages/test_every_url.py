@@ -35,16 +35,23 @@ ROLES = [
     ("GET /{requests,holds,reviews,recipients}/new", OFFICERS),
     ("GET /{search*,reviews/choose,transfer/import,transfer/export,recipients/*/*,memories/*/*}", OFFICERS),
     ("GET /requests/*/{identity,refuse,withdraw,concept,extend,access/*,recipients/*}", OFFICERS),
-    ("GET /{,api-docs,settings,transfer*,holds*,recipients*,reviews*,requests*,people*,memories/*,ledger*}", REVIEWERS),
+    (
+        "GET /{,api-docs,settings,transfer*,holds*,recipients*,reviews*,requests*,people*,memories/*,ledger*}",
+        REVIEWERS,
+    ),
     ("POST /{transfer,holds,recipients,reviews,requests,memories,ledger,search}*", OFFICERS),
     # The API
     ("POST /v1/{ledger/verify,memory/*/check_message}", REVIEWERS),
+    ("POST /v1/memory/export", OFFICERS),  # of the whole tenant
     ("POST /v1/memory/{list,recall,rules/list}", EVERYONE),
     ("POST /v1/{memory,decisions,batches,golden,finetune}*", WRITERS),
     ("GET /v1/{schema,memory/*,quality,batches/*,finetune}", EVERYONE),
     ("GET /v1/{jobs/*,access_requests/*/*}", OFFICERS),  # a job answers its own starter too
     ("GET /v1/{ledger,holds,retention,requests,erasures,access_requests,recipients,reviews}*", REVIEWERS),
-    ("POST /v1/{ledger,holds,retention,requests,erasures,access_requests,recipients,notices,reviews,search}*", OFFICERS),
+    (
+        "POST /v1/{ledger,holds,retention,requests,erasures,access_requests,recipients,notices,reviews,search}*",
+        OFFICERS,
+    ),
 ]
 # These take the user's own sign-in or a token of their own, whatever the role.
 NO_ROLE = r"\S+ /(account/.*|metrics|v1/notices/\{\}/confirm)"
@@ -84,11 +91,13 @@ def test_every_page_and_route_refuses_an_anonymous_caller_and_another_tenant(wor
             faults.append(f"{route} answers an anonymous caller with {answer.status_code}")
         for also in [(), ("subject",), ("memory_id", "ids")] if route.body else [()]:
             answer = world.call(outsider.api if route.is_api else stranger, route, address, also)
-            turned_away = answer.status_code in (401, 403, 404, 405) or answer.get("Location") == "/admin/"
+            turned_away = answer.status_code in (401, 403, 404, 405)
             if set(route.kinds) - COMMON and not turned_away and not re.fullmatch(REDIRECTS, str(route)):
                 faults.append(f"{route} answers another tenant with {answer.status_code}")
             sent = address + str(world.fields if route.body else "")
-            shown = {id for id in re.findall(ids.PATTERN, answer.data.decode(errors="ignore")) if id not in sent}
+            shown = {
+                id for id in re.findall(ids.PATTERN, answer.data.decode(errors="ignore")) if id not in sent
+            }
             if shown & ours or PERSONAL.search(answer.data.replace(PERSON.encode(), b"")):
                 faults.append(f"{route} shows another tenant's data")
     assert not faults, "\n".join(faults)
@@ -101,12 +110,15 @@ def test_each_role_may_do_what_the_table_says_and_nothing_else(world):
     users = {"auditor": cast.pages(reader), "officer": cast.pages(), "admin": cast.pages(cast.admin)}
     keys = {"auditor": cast.key("auditor", text_granted=True), "integrator": cast.agent, "officer": cast.api}
     for route in with_roles():
+        answers = {}
         for role, client in (keys if route.is_api else users).items():
             statuses = (world.call(client, route, address).status_code for address in world.addresses(route))
-            # Not 404 either, which shows that the walk above asked another tenant for records that exist.
-            status = next((status for status in statuses if status != 404), 404)
-            if status == 404 or status >= 500 or (status != 403) != (role in roles_for(route)):
-                faults.append(f"{route} answers the {role} with {status}")
+            answers[role] = next((status for status in statuses if status != 404), 404)
+        allowed = {role for role, status in answers.items() if status != 403}
+        # A route that finds its record for nobody would make the other tenant's 404 mean nothing.
+        never_found = route.kinds and allowed and all(answers[role] == 404 for role in allowed)
+        if allowed != roles_for(route) & set(answers) or never_found or max(answers.values()) >= 500:
+            faults.append(f"{route} answers {answers}")
     assert not faults, "\n".join(faults)
 
 
