@@ -4,11 +4,11 @@ import json
 import secrets
 
 import httpx
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 
 DESKTOP, PHONE = {"width": 1360, "height": 900}, {"width": 375, "height": 740}
 # To preload, axe copies style sheets into inline elements, which the CSP refuses.
-AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
+RUN_AXE = "axe.run({resultTypes: ['violations'], preload: false}).then(results => results.violations)"
 
 NEW_TENANT = """
 import json
@@ -57,6 +57,7 @@ def open_tab(chromium, url, faults):
 def accessibility_faults(page):
     """What axe-core rates serious or worse, and any sideways scroll, at phone and at desktop width."""
     faults = []
+    page.evaluate(AXE_SCRIPT)
     for size in (PHONE, DESKTOP):
         page.set_viewport_size(size)
         where = f"{page.url} at {size['width']}"
@@ -64,7 +65,7 @@ def accessibility_faults(page):
             faults.append(f"{where}: scrolls sideways")
         faults += [
             f"{where}: {violation['id']} in {violation['nodes'][0]['html'][:200]}"
-            for violation in Axe().run(page, options=AXE_OPTIONS).response["violations"]
+            for violation in page.evaluate(RUN_AXE)
             if violation["impact"] in ("serious", "critical")
         ]
     return faults
