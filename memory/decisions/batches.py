@@ -14,7 +14,7 @@ from ledger.errors import Refused, TooLarge
 from memory import erasing, holds, subjects
 from memory.decisions import catalogue, deciding, evidence, history
 from memory.decisions.models.records import Batch, BatchRequest, Decision
-from memory.decisions.shapes import Ask, DecisionRequest, Outcome, UsedLine, UsedRule
+from memory.decisions.shapes import Ask, Decided, DecisionRequest, UsedLine, UsedRule
 from memory.models.memories import Memory
 from memory.models.rules import Rule
 from memory.rules import RuleText
@@ -28,7 +28,7 @@ class BatchResult(msgspec.Struct, omit_defaults=True):
     """`erased`: the request, its record or a line that it used is gone. `withheld`: a restriction applies."""
 
     state: Literal["waiting", "done", "failed", "erased", "withheld"]
-    decision: Outcome | None = None
+    decision: Decided | None = None
     error: str | None = None
 
 
@@ -114,7 +114,7 @@ def status(id: str, *, actor: Actor) -> BatchStatus:
     return BatchStatus(id, "done", batch.total, batch.total, results)
 
 
-def _outcomes(requests: list[BatchRequest], actor: Actor) -> dict[str, Outcome]:
+def _outcomes(requests: list[BatchRequest], actor: Actor) -> dict[str, Decided]:
     """By request. A line that has been masked or soft-deleted since is not shown."""
     rows = [
         row
@@ -127,7 +127,7 @@ def _outcomes(requests: list[BatchRequest], actor: Actor) -> dict[str, Outcome]:
     results, outcomes, read = history.opened(rows), {}, defaultdict(set)
     for row in rows:
         if result := results.get(row.id):
-            outcome = outcomes[row.request] = Outcome(
+            outcome = outcomes[row.request] = Decided(
                 result.answers,
                 [UsedLine(id, lines[id].text) for id in row.used.split() if id in lines],
                 [UsedRule(id, rules[id].text) for id in row.used.split() if id in rules],

@@ -13,15 +13,15 @@ from memory.decisions.shapes import (
     Answer,
     Answers,
     Ask,
+    Decided,
     DecisionRequest,
-    Outcome,
     Question,
     UsedLine,
     UsedRule,
 )
 
 
-def decide(request: DecisionRequest, *, actor: Actor) -> Outcome:
+def decide(request: DecisionRequest, *, actor: Actor) -> Decided:
     """Answer, keep a record for quality reports, and log the read. The state is not stored."""
     actor.require(WRITERS)
     subject = subjects.find(request.subject, tenant_id=actor.tenant_id)
@@ -33,7 +33,7 @@ def decide(request: DecisionRequest, *, actor: Actor) -> Outcome:
     return outcome
 
 
-def weigh(subject: str, ask: Ask, *, tenant_id: int, without: Collection[str] = ()) -> Outcome:
+def weigh(subject: str, ask: Ask, *, tenant_id: int, without: Collection[str] = ()) -> Decided:
     """A decision that leaves no record, as if the lines, rules and aliases in `without` were gone.
 
     `subject` is a reference. If something that it used is erased meanwhile, it is made again.
@@ -50,7 +50,7 @@ def weigh(subject: str, ask: Ask, *, tenant_id: int, without: Collection[str] = 
         }
 
     found = evidence.gather(subject, ask, reader, without)
-    outcome = Outcome(
+    outcome = Decided(
         answers(lambda id, _: found.texts(id)),
         [UsedLine(*line) for line in found.lines.items()],
         [UsedRule(*rule) for rule in found.rules.items()],

@@ -22,7 +22,7 @@ from ledger.models.sealed import Sealed
 from ledger.tombstones import Doomed
 from memory import holds
 from memory.decisions.models.records import Decision
-from memory.decisions.shapes import Answers, Case, Expected, Outcome, check_expected
+from memory.decisions.shapes import Answers, Case, Decided, Expected, check_expected
 
 KEPT_FOR = timedelta(days=30)
 
@@ -36,7 +36,7 @@ class Result(msgspec.Struct):
     labels: Expected = {}
 
 
-def record(subject: str, case: Case, outcome: Outcome, *, tenant_id: int, request: str = "") -> str | None:
+def record(subject: str, case: Case, outcome: Decided, *, tenant_id: int, request: str = "") -> str | None:
     """Returns the record's id, or None if something that it rests on has just been erased."""
     secret = sealing.derive(keyring.current().mac, f"questions|{tenant_id}")
     hashes = {

@@ -81,7 +81,7 @@ class UsedRule(msgspec.Struct):
     text: str
 
 
-class Outcome(msgspec.Struct):
+class Decided(msgspec.Struct):
     answers: Answers
     lines_used: list[UsedLine]
     rules_used: list[UsedRule]

@@ -33,7 +33,6 @@ class Hit:
     line: Line
     score: float
     shares_words: bool
-    cosine: float | None  # None while the line has no vector.
 
 
 def rank(index: Index, terms: Collection[str], vector: Floats | None, k: int) -> list[Hit]:
@@ -75,12 +74,7 @@ def rank(index: Index, terms: Collection[str], vector: Floats | None, k: int) ->
     if len(rows) > k:
         rows = rows[scores[rows] >= np.partition(scores[rows], -k)[-k]]
     return [
-        Hit(
-            index.lines[row],
-            float(scores[row]),
-            bool(own[row]),
-            None if np.isnan(cosines[row]) else float(cosines[row]),
-        )
+        Hit(index.lines[row], float(scores[row]), bool(own[row]))
         for row in rows[np.lexsort((-rows, -scores[rows]))][:k]
     ]
 

@@ -8,7 +8,7 @@ from ledger.http.bodies import Body
 from ledger.http.routes import endpoint
 from ledger.limits import Id
 from memory.decisions import batches, deciding, history, quality
-from memory.decisions.shapes import DecisionRequest, Expected, Outcome
+from memory.decisions.shapes import Decided, DecisionRequest, Expected
 from memory.language import hub, network
 
 
@@ -42,7 +42,7 @@ class BatchToDelete(Body):
 
 
 @endpoint("POST", "decisions", writes=False)
-def decide(actor: Actor, body: DecisionRequest) -> Outcome:
+def decide(actor: Actor, body: DecisionRequest) -> Decided:
     """Answer questions from a state and what is remembered of the subject, with the lines used."""
     network.keep_loaded(hub.ENCODER)
     network.keep_loaded(hub.JUDGE)
