@@ -38,11 +38,12 @@ def main(argv: Sequence[str]) -> int:
         metavar="CHECKPOINT",
         help="a checkpoint that you kept, to check that an export's history has not been rewritten since",
     )
+    parser.add_argument("--earlier-key", metavar="VERIFIER_KEY", help="its key, if that was rotated since")
     arguments = parser.parse_args(argv)
     try:
-        lines = _check(
-            arguments.file, VerifierKey.parse(arguments.key), arguments.authority, arguments.earlier
-        )
+        key = VerifierKey.parse(arguments.key)
+        kept = _kept(arguments.earlier, arguments.earlier_key or arguments.key) if arguments.earlier else None
+        lines = _check(arguments.file, key, arguments.authority, kept)
     except ProofError as error:
         print(f"FAILED: {error}.")
         return 1
@@ -53,18 +54,24 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _check(path: Path, key: VerifierKey, authority: Path | None, earlier: Path | None) -> list[str]:
+def _kept(path: Path, key: str) -> Checkpoint:
+    """Read as text, so that a note typed in from paper may have any line ends."""
+    typed = path.read_text("utf-8-sig", "replace").strip() + "\n"
+    try:
+        return open_checkpoint(typed.encode(), [VerifierKey.parse(key)])
+    except ProofError as error:
+        raise ProofError(f"{path.name} cannot be used: {error}") from None
+
+
+def _check(path: Path, key: VerifierKey, authority: Path | None, kept: Checkpoint | None) -> list[str]:
     with path.open("rb") as file:
         if file.peek(len(ZIP_MAGIC)).startswith(ZIP_MAGIC):
-            if earlier:
+            if kept:
                 raise ProofError("--earlier needs a ledger export, and this is a bundle")
             bundle = check_bundle(file, key, authority.read_bytes() if authority else None)
             return _describe_bundle(bundle, authority_checked=authority is not None)
         if authority:
             raise ProofError("--authority needs a bundle, and this is not one")
-        # Read as text, so that a note typed in from paper may have any line ends.
-        typed = earlier.read_text("utf-8-sig", "replace").strip() + "\n" if earlier else None
-        kept = open_checkpoint(typed.encode(), [key]) if typed else None
         try:
             checkpoint = check_export(io.TextIOWrapper(file, encoding="utf-8-sig"), key, kept)
         except UnicodeDecodeError:

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from ledger.proofs.checkpoints import sign_checkpoint
 from ledger.proofs.command import main
 
 CONTENTS = [f'{{"n":{number}}}' for number in range(8)]
@@ -77,6 +78,13 @@ def test_an_export_must_extend_a_checkpoint_kept_on_paper(
     typed = tmp_path / "paper.txt"
     typed.write_bytes(small_ledger(kept).checkpoint.note.rstrip().replace(b"\n", b"\r\n"))
     assert verify(export(ledger.entries), "--earlier", str(typed)) == status
+
+
+def test_a_kept_checkpoint_may_be_by_a_key_that_was_rotated_since(ledger, export, verify, tmp_path):
+    old = ledger.other_signer
+    (tmp_path / "paper.txt").write_bytes(sign_checkpoint(8, ledger.checkpoint.root, old).note)
+    arguments = export(ledger.entries), "--earlier", str(tmp_path / "paper.txt")
+    assert (verify(*arguments), verify(*arguments, "--earlier-key", str(old.key))) == (1, 0)
 
 
 def test_a_missing_file_is_named(ledger, tmp_path, capsys):
