@@ -1,12 +1,14 @@
 """Reading a subject's lines in the order in which they were written."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import msgspec
 
-from ledger import access, ids, records
+from ledger import access, ids, records, sql
+from ledger.actions import Action
 from ledger.actors import Actor, Role
 from ledger.errors import Conflict, Refused
+from ledger.models.entries import Entry
 from memory import holds, subjects
 from memory.models.memories import Memory
 from memory.statements import Line, Statement
@@ -45,19 +47,31 @@ def require_unrestricted(subject: str, *, actor: Actor) -> None:
 def lines_of(memories: Iterable[Memory]) -> list[Line]:
     """The caller checks who may read them, and logs the read."""
     rows = {memory.id: memory for memory in memories}
-    return [
-        _line(rows[id], statement) for id, statement in records.open_many(rows.values(), Statement).items()
-    ]
+    hidden, statements = masked(rows.values()), records.open_many(rows.values(), Statement)
+    return [_line(rows[id], statement, id in hidden) for id, statement in statements.items()]
+
+
+def masked(memories: Collection[Memory]) -> set[str]:
+    """The ids of those that show the placeholder. Soft-deleting a masked line does not lift its mask."""
+    found = {memory.id for memory in memories if memory.state == Memory.State.MASKED}
+    for part in sql.chunks([memory for memory in memories if memory.state == Memory.State.DELETED]):
+        entries = Entry.objects.filter(tenant_id=part[0].tenant_id, target__in=[memory.id for memory in part])
+        deletes = sorted(
+            (each for each in entries if each.action == Action.MEMORY_DELETED), key=lambda each: each.position
+        )
+        before = {entry.target: entry.data.get("was") for entry in deletes}
+        found |= {id for id, state in before.items() if state == Memory.State.MASKED}
+    return found
 
 
 def written_at(memory: Memory) -> str:
     return memory.origin_time or ids.timestamp(memory.created)
 
 
-def _line(memory: Memory, statement: Statement) -> Line:
+def _line(memory: Memory, statement: Statement, is_masked: bool) -> Line:
     return Line(
         memory_id=memory.id,
-        text=MASK if memory.state == Memory.State.MASKED else statement.text,
+        text=MASK if is_masked else statement.text,
         confidence=memory.confidence,
         layer=memory.layer,
         state=memory.state,

@@ -144,6 +144,8 @@ def _merged_into(ids: Sequence[str], subject: str) -> dict[str, list[str]]:
 
 def _nodes(ids: Sequence[str], rows: dict[str, Memory], days: int | None, actor: Actor) -> list[TraceNode]:
     statements = records.open_many(rows.values(), Statement)
+    for id in listing.masked(rows.values()) & statements.keys():
+        statements[id].text = listing.MASK
     writes = {
         entry.target: entry
         for part in sql.chunks([row.written for row in rows.values()])
@@ -179,7 +181,7 @@ def _node(
         node.messages_kept_until = written + timedelta(days=min(days, (date.max - written).days))
         node.messages_probably_expired = node.messages_kept_until < timezone.now().date()
     if actor.reads_text and not (row.state == Memory.State.DELETED and actor.role == Role.INTEGRATOR):
-        node.text = listing.MASK if row.state == Memory.State.MASKED else statement.text
+        node.text = statement.text
         node.source, node.conversation = statement.source, statement.conversation
         node.message_ids = statement.message_ids
     return node

@@ -22,7 +22,7 @@ from memory.transfer import rows, spreadsheet
 from memory.transfer.rows import Row
 
 MEDIA_TYPES = {"jsonl": "application/x-ndjson", "csv": spreadsheet.MEDIA_TYPE}
-PORTION = 2_000
+READ = ("id", "tenant_id", "subject", "created", "sealed", *Memory.FACTS)
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,12 @@ def export(
     portions: Iterable[list[Row]] = []
     if subject or name is None:
         lines = _lines(subject, actor)
-        scope = "subject" if subject else "tenant"
-        details = {"scope": scope, "count": lines.count(), "format": format, "masked_text": masked_text}
+        scope, count = (
+            ("subject", lines.count())
+            if subject
+            else ("tenant", lines.filter(tenant_id=actor.tenant_id).count())
+        )
+        details = {"scope": scope, "count": count, "format": format, "masked_text": masked_text}
         with chain.writing(actor.tenant_id):
             if destination:  # filed under no subject, since it is needed after the subject has been erased
                 details["note"] = notes.add(
@@ -120,9 +124,10 @@ def _exports(tenant_id: int) -> QuerySet[Entry]:
 
 
 def _lines(subject: Subject | None, actor: Actor) -> QuerySet[Memory]:
+    """Not yet narrowed to the tenant: with that, SQLite would scan all of it for each group of subjects."""
     lines = Memory.objects.filter(written__lt=chain.head(actor.tenant_id)[0])
     if subject is None:
-        return lines.filter(tenant_id=actor.tenant_id)
+        return lines
     listing.require_unrestricted(subject.id, actor=actor)
     if actor.role == Role.INTEGRATOR:
         lines = lines.exclude(state=Memory.State.DELETED)
@@ -140,16 +145,19 @@ def _portions(
             lines.filter(subject__in=some).order_by("subject", "written").values_list("id", flat=True)
         )
         present = set(listed)
-        for part in sql.chunks(listed, PORTION):
+        for part in sql.chunks(listed):
             yield _rows(part, present, masked_text, actor)
 
 
 def _rows(memory_ids: Sequence[str], present: set[str], masked_text: bool, actor: Actor) -> list[Row]:
     """Pointers to lines that the export lacks are left out, so that it can be imported anywhere."""
-    found = Memory.objects.defer("vector").in_bulk(memory_ids)
+    # Named tuples, since making model instances would take as long as all the rest.
+    stored = Memory.objects.values_list(*READ, named=True)
+    found: dict[str, Any] = {row.id: row for row in stored.filter(id__in=memory_ids)}
     statements = records.open_many([found[id] for id in memory_ids if id in found], Statement)
     names = subjects.names({memory.subject for memory in found.values()}, actor=actor)
     memories = [found[id] for id in statements if found[id].subject in names]
+    hidden = set() if masked_text else listing.masked(memories)
     with transaction.atomic():
         for ref, group in groupby(memories, lambda memory: memory.subject):
             access.record("export", ref, [memory.id for memory in group], actor=actor)
@@ -159,7 +167,7 @@ def _rows(memory_ids: Sequence[str], present: set[str], masked_text: bool, actor
         row = Row(
             memory_id=memory.id,
             subject=names[memory.subject],
-            text=listing.MASK if memory.state == Memory.State.MASKED and not masked_text else said.text,
+            text=listing.MASK if memory.id in hidden else said.text,
             confidence=memory.confidence,
             layer=memory.layer,
             state=memory.state,
@@ -168,7 +176,7 @@ def _rows(memory_ids: Sequence[str], present: set[str], masked_text: bool, actor
             message_ids=said.message_ids,
             message_digests=said.message_digests,
             turns=said.turns,
-            derived_from=tuple(id for id in memory.sources if id in present),
+            derived_from=tuple(id for id in memory.derived_from.split() if id in present),
             replaced_by=memory.replaced_by if memory.replaced_by in present else None,
             written_at=listing.written_at(memory),
         )

@@ -46,6 +46,8 @@ def test_masked_text_leaves_only_when_an_officer_asks(acme, history):
     assert b"Secret" in exported(acme.api, masked_text=True)
     assert acme.agent.post("/v1/memory/export", {"subject": "mira", "masked_text": True}).status_code == 403
     assert imported(acme.api, exported(acme.api)) == (0, 10, 0)
+    acme.api.call("memory/delete", memory_id=history["masked"])
+    assert b"Secret" not in exported(acme.api)
 
 
 def test_an_export_is_entered_with_its_scope_count_and_destination(acme, history):
@@ -86,6 +88,7 @@ def test_an_integrator_gets_one_unrestricted_subject_without_its_soft_deleted_li
 def test_auditors_and_other_tenants_get_nothing(acme, outsider, history):
     assert acme.key("auditor", text_granted=True).post("/v1/memory/export", {}).status_code == 403
     assert rows(outsider.api) == rows(outsider.api, subject="mira") == []
+    assert [each.count for each in exporting.latest(5, actor=outsider.system)] == [0]
 
 
 def test_a_destination_outlives_the_subject_unless_it_names_them(acme, history):

@@ -1,9 +1,9 @@
 import pytest
 
-from ledger import chain, ids
+from ledger import chain
+from ledger.errors import Conflict
 from ledger.models.sealed import Note
-from memory import lifecycle
-from memory.models.holds import Hold
+from memory import holds, lifecycle
 from memory.models.memories import Memory
 
 
@@ -16,8 +16,7 @@ def last_entry(cast, id):
 
 
 def hold(cast, id, kind):
-    subject = Memory.objects.get(id=id).subject
-    Hold.objects.create(id=ids.new_id("hld"), tenant=cast.tenant, kind=kind, subject=subject)
+    holds.place(kind, Memory.objects.get(id=id).subject, "Dispute", actor=cast.system)
 
 
 def test_a_confidence_change_records_old_new_and_a_sealed_reason(acme):
@@ -131,14 +130,26 @@ def test_a_restored_line_is_as_it_was_before_the_soft_delete(acme):
     ]
     assert texts(acme) == []
     assert acme.agent.read(f"memory/{plain}/trace")["text"] is None
+    assert [acme.api.read(f"memory/{id}/trace")["text"] for id in (plain, masked)] == ["One.", "[masked]"]
     assert [acme.api.call(f"memory/{id}/restore")["state"] for id in (plain, masked)] == ["active", "masked"]
     assert last_entry(acme, plain)["action"] == "memory.restored"
+
+
+def test_soft_and_hard_deletes_are_entered_with_their_target_kind_and_operator(acme):
+    (id,) = acme.retain("mira", "Likes tea.")
+    acme.agent.call("memory/delete", memory_id=id)
+    acme.api.call("memory/delete", memory_id=id, hard=True)
+    entries = [entry.data for entry in chain.entries_about(acme.tenant.pk, id)[1:]]
+    assert [(entry["target"], entry["action"], entry["actor"]) for entry in entries] == [
+        (id, "memory.deleted", acme.agent.actor.id),
+        (id, "memory.erased", acme.api.actor.id),
+    ]
 
 
 def test_a_legal_hold_stops_a_soft_delete(acme):
     (id,) = acme.retain("mira", "Owes 40 euros.")
     hold(acme, id, "legal")
-    with pytest.raises(lifecycle.Conflict, match="hold"):
+    with pytest.raises(Conflict, match="hold"):
         lifecycle.soft_delete(id, actor=acme.api.actor)
 
 

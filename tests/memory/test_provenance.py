@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 from django.utils import timezone
 
-from ledger import access
+from ledger import access, ids
 from ledger.models.tenants import Tenant
 from memory import erasing, tracing
 from memory.models.memories import Memory
@@ -51,6 +51,8 @@ def test_record_137_of_a_batch_is_traced_to_its_writer_and_source(acme):
     (entry,) = acme.api.read(f"memory/{id}/audit")["entries"]
     assert (entry["action"], entry["actor"]) == ("memory.retained", acme.agent.actor.id)
     assert entry["details"]["record"]["subject"] == Memory.objects.get(id=id).subject
+    assert entry["ts"] == ids.timestamp(Memory.objects.get(id=id).created)
+    assert len(entry["details"]["record"]["commitment"]) >= 32
     trace = acme.api.read(f"memory/{id}/trace")
     assert (trace["text"], trace["source"], trace["writer"]) == ("Line 137.", "page 137", acme.agent.actor.id)
 
