@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from compliance.models.reviews import Review
+from compliance.pages.desk_forms import bound
 from compliance.pages.guards import form_errors, page
 from compliance.people import browsing, forms
 from compliance.provenance import dossiers, wording
@@ -131,12 +132,9 @@ def memory(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 
 
 def _hide_masked(reader: Reader) -> None:
-    for row in reader.rows:
-        if isinstance(row, Memory) and row.state == State.MASKED:
-            statement = msgspec.json.decode(reader.payloads[row.id], type=Statement)
-            reader.payloads[row.id] = msgspec.json.encode(
-                msgspec.structs.replace(statement, text=listing.MASK)
-            )
+    for id in listing.masked([row for row in reader.rows if isinstance(row, Memory)]):
+        statement = msgspec.json.decode(reader.payloads[id], type=Statement)
+        reader.payloads[id] = msgspec.json.encode(msgspec.structs.replace(statement, text=listing.MASK))
 
 
 @page("memories/<id:id>/check", name="memory_check", methods=("POST",), reads_only=True)
@@ -157,7 +155,7 @@ def _serve(name: str, change: Change) -> None:
         review = Review.objects.filter(lines__memory=id).values_list("id", flat=True)
         came_from = request.GET.get("review")
         back = reverse("review_step", args=[came_from, 5]) if came_from in list(review) else ""
-        form = change.form(request.POST if request.method == "POST" else None)
+        form = bound(change.form, request)
         if form.is_valid():
             with form_errors(form):
                 changed = change.service(id, **form.cleaned_data, actor=actor)

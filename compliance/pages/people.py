@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from compliance.models.requests import Request
 from compliance.models.reviews import Review
 from compliance.pages.cursors import cursor
+from compliance.pages.desk_forms import bound
 from compliance.pages.guards import form_errors, page
 from compliance.people import browsing, forms
 from compliance.provenance import wording
@@ -20,7 +21,7 @@ LATEST = 10
 
 @page("people", name="people", methods=("GET", "POST"), reads_only=True)
 def people(request: HttpRequest, actor: Actor) -> HttpResponse:
-    form = forms.FindForm(request.POST if request.method == "POST" else None)
+    form = bound(forms.FindForm, request)
     if form.is_valid():
         with form_errors(form):
             return redirect("person", find_subject(form.cleaned_data["subject"], actor).id)
@@ -44,7 +45,7 @@ def person(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     """A POST tries a recall."""
     subject = records.get(Subject, id, actor=actor)
     name, recalled = subjects.names([id], actor=actor).get(id), None
-    form = forms.QueryForm(request.POST if request.method == "POST" else None)
+    form = bound(forms.QueryForm, request)
     if form.is_valid():
         with form_errors(form):
             recalled = recall.recall(name or id, form.cleaned_data["query"], actor=actor)

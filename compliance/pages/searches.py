@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from compliance.models.searches import Search
+from compliance.pages.desk_forms import bound
 from compliance.pages.guards import form_errors, page
 from compliance.people import forms, searching
 from ledger import jobs, records
@@ -15,7 +16,7 @@ from ledger.models.calls import Job
 
 @page("search", name="search", roles=OFFICERS, methods=("GET", "POST"))
 def search(request: HttpRequest, actor: Actor) -> HttpResponse:
-    form = forms.SearchForm(request.POST if request.method == "POST" else None)
+    form = bound(forms.SearchForm, request)
     if form.is_valid():
         with form_errors(form):
             return redirect("search_result", searching.start(form.cleaned_data["phrase"], actor=actor).id)

@@ -72,15 +72,16 @@ def result(search_id: str, *, actor: Actor) -> SearchResult:
     phrase_of(search_id, actor=actor)
     search = records.get(Search, search_id, actor=actor)
     texts: dict[str, str] = {}
+    rows: dict[str, Sealed] = {}
     for model, read in _sources().items():
-        rows = model._default_manager.in_bulk(
-            [id for id in search.hits if id.startswith(model.PREFIX)]
-        ).values()
-        texts |= read(rows)
-        texts |= {row.id: listing.MASK for row in rows if getattr(row, "state", "") == Memory.State.MASKED}
-    names, shown = subjects.names(search.hits.values(), actor=actor), defaultdict(list)
+        own = model._default_manager.in_bulk([id for id in search.hits if id.startswith(model.PREFIX)])
+        texts, rows = texts | read(own.values()), rows | own
+    texts |= dict.fromkeys(
+        listing.masked([row for row in rows.values() if isinstance(row, Memory)]), listing.MASK
+    )
+    names, shown = subjects.names([row.subject for row in rows.values()], actor=actor), defaultdict(list)
     for id in sorted(texts, key=lambda id: (not id.startswith(Subject.PREFIX), id)):
-        shown[search.hits[id]].append(id)
+        shown[rows[id].subject].append(id)
     for ref, ids in shown.items():
         access.record("search", ref, ids, actor=actor)
     hits = [

@@ -28,6 +28,5 @@ def _found(search: Search, scope: Scope) -> bool:
     """A search that is unfinished, or found more than it lists, may have found anything."""
     if search.total != len(search.hits):
         return scope.whole or bool(scope.memory_ids)
-    return (
-        scope.subject in search.hits.values() if scope.whole else not scope.memory_ids.isdisjoint(search.hits)
-    )
+    named = scope.whole and scope.subject in search.hits.values()
+    return named or not scope.memory_ids.isdisjoint(search.hits)

@@ -115,7 +115,7 @@ def gather(memory_id: str, *, nodes: int = TRACE_NODES, actor: Actor) -> Dossier
     state = facts["state"] if stored else tracing.ERASED if erased else "lost"
     events = [_event(entry) for entry in entries]
     left_out = {event.position for event in [event for event in events if event.feedback][:-FEEDBACK_EVENTS]}
-    reads = access.of_subject(facts["subject"], actor=actor).filter(records__contains=memory_id)
+    reads = access.of_record(memory_id, actor=actor)
     audience = (
         reads.values_list("actor", "kind").annotate(times=Count("id"), last=Max("ts")).order_by("-last")
     )

@@ -7,7 +7,6 @@ import msgspec
 from ledger import chain, sql
 from ledger.actions import Action
 from ledger.actors import Actor
-from ledger.models.entries import Entry
 from ledger.models.sealed import Sealed
 
 IDS_PER_ENTRY = 1_000
@@ -43,13 +42,18 @@ def record(
 def outside(subject: str, record_ids: Collection[str] | None = None, *, tenant_id: int) -> list[Copy]:
     """The downloads that held any of these records, or with None, anything about the subject. Oldest first.
 
-    It reads only the ledger, so it answers the same after the records were erased.
+    It reads only the ledger, so it answers the same after the records were erased. It follows claims.
     """
-    entries = Entry.objects.filter(tenant_id=tenant_id, target=subject).order_by("position")
-    copies = [
-        msgspec.convert(entry.data | {"position": entry.position, "ts": entry.ts}, Copy)
-        for entry in entries
-        if entry.action == Action.REPORT_DOWNLOADED
-    ]
+    refs = [subject]
+    downloads: dict[tuple[str, str], Copy] = {}
+    for ref in refs:
+        for entry in chain.entries_about(tenant_id, ref):
+            if entry.action == Action.CLAIMED and entry.data.get("from", ref) not in refs:
+                refs.append(entry.data["from"])
+            elif entry.action == Action.REPORT_DOWNLOADED:
+                copy = msgspec.convert(entry.data | {"position": entry.position, "ts": entry.ts}, Copy)
+                first = downloads.setdefault((copy.ts, copy.about), copy)  # a large one takes several entries
+                first.records = list(dict.fromkeys([*first.records, *copy.records]))
     wanted = None if record_ids is None else set(record_ids)
-    return [copy for copy in copies if wanted is None or wanted.intersection(copy.records)]
+    found = [copy for copy in downloads.values() if wanted is None or wanted.intersection(copy.records)]
+    return sorted(found, key=lambda copy: copy.position)

@@ -79,9 +79,10 @@ def test_each_change_is_made_from_the_page_and_shows_in_its_audit(acme, line):
     assert "1.00 → 0.25" in change("confidence", confidence="0.25")
     masked = change("mask")
     assert "Memory masked" in masked and "lithium" not in masked
+    deleted = change("delete")
+    assert "Soft-deleted" in deleted and "lithium" not in deleted
+    assert "Memory restored" in change("restore")
     assert "Takes lithium." in change("unmask")
-    assert "Soft-deleted" in change("delete")
-    assert "In use" in change("restore")
     assert "Takes nothing." in change("correct", text="Takes nothing.", confidence="1")
     erased = change("erase", Memory.objects.get(state="active").id)
     assert "Memory erased" in erased and "Takes" not in erased

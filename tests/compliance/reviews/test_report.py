@@ -90,6 +90,16 @@ def test_downloads_of_text_are_listed_as_copies_and_a_look_at_the_page_is_not(ac
     assert copies.outside(incident.subject, ["mem_other"], tenant_id=acme.tenant.pk) == []
 
 
+def test_a_download_is_still_listed_once_after_its_subject_was_claimed(acme, incident, sealed, monkeypatch):
+    monkeypatch.setattr(copies, "IDS_PER_ENTRY", 2)
+    acme.api.get(f"/v1/{sealed}/report.pdf")
+    acme.api.call("memory/claim", subject="priya-2", from_subject="priya")
+    new = Memory.objects.get(id=incident.line).subject
+    [copy] = copies.outside(new, [incident.line], tenant_id=acme.tenant.pk)
+    assert len(copy.records) == 6
+    assert checked(acme.api.get(f"/v1/{sealed}/bundle.zip").content, acme).disclosures == 5
+
+
 def test_an_auditor_gets_the_evidence_without_the_text_unless_granted(acme, sealed):
     auditor = acme.key("auditor")
     assert {each["state"] for each in auditor.read(f"{sealed}/report")["disclosures"]} == {"withheld"}
