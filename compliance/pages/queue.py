@@ -64,7 +64,7 @@ def request_queue(request: HttpRequest, actor: Actor) -> HttpResponse:
 def export(request: HttpRequest, actor: Actor) -> HttpResponse:
     _, filters, _, today = _asked(request, actor)
     content = spreadsheet.write(queue.COLUMNS, queue.rows(queue.filtered(filters, today, actor=actor)))
-    return pdf.attachment(b"".join(content), f"requests-{today}.csv", "text/csv; charset=utf-8")
+    return pdf.attachment(b"".join(content), f"requests-{today}.csv", spreadsheet.MEDIA_TYPE)
 
 
 def _asked(request: HttpRequest, actor: Actor) -> tuple[FilterForm, Filters, int | None, date]:

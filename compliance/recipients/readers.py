@@ -6,8 +6,10 @@ from django.db.models import Count, Max, Min
 
 from compliance.models.recipients import Recipient
 from compliance.recipients import register
-from ledger import access, tenants
+from ledger import chain, tenants
+from ledger.actions import Action
 from ledger.actors import Actor
+from ledger.models.reads import Read
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,8 @@ def of(subject: str, *, actor: Actor) -> list[Reader]:
     """Most recent first. The log outlives the subject, so this holds after an erasure too."""
     if not subject:
         return []
-    log = access.of_subject(subject, actor=actor).exclude(records="").order_by()
-    rows = list(log.values("actor", "kind").annotate(times=Count("id"), first=Min("ts"), last=Max("ts")))
+    log = Read.objects.filter(subject__in=_with_claimed(subject, actor), tenant_id=actor.tenant_id)
+    rows = list(log.exclude(records="").values("actor", "kind").annotate(times=Count("id"), first=Min("ts"), last=Max("ts")))
     readers = []
     for id, name in tenants.actor_names({row["actor"] for row in rows}).items():
         own = [row for row in rows if row["actor"] == id]
@@ -57,3 +59,12 @@ def suggest(subject: str, *, actor: Actor) -> Suggestions:
         elif recipient.always:
             reasons[recipient] = "Is told of every erasure"
     return Suggestions(reasons, [reader for id, reader in copied.items() if id not in accounted])
+
+
+def _with_claimed(subject: str, actor: Actor) -> list[str]:
+    """Lines that the subject took over were read under the reference that they had then."""
+    refs = [subject]
+    for ref in refs:
+        claims = (entry for entry in chain.entries_about(actor.tenant_id, ref) if entry.action == Action.CLAIMED)
+        refs += {entry.data.get("from", ref) for entry in claims} - {*refs, "", None}
+    return refs

@@ -20,7 +20,7 @@ def test_no_call_erases_a_held_subject_until_the_hold_is_released(acme, kind):
         ("forget", {"subject": "ana", "concept": "lithium"}),
     ]:
         answer = acme.api.post(f"/v1/memory/{path}", body)
-        assert answer.status_code == 409 or answer.json()["verified_forgotten"] is False
+        assert answer.status_code == 409 or answer.json()["remains"] or answer.json()["leaks"]
     assert Memory.objects.count() == 2
     acme.api.call(f"holds/{hold['id']}/release", reason="Settled")
     acme.api.call("memory/delete", subject="ana")
@@ -62,7 +62,8 @@ def test_each_of_two_holds_must_be_released_and_releasing_twice_is_one_entry(acm
     ]
     assert acme.api.read("holds")["reasons"] == {second: "Two"}
     assert len(holds.covers_in_ledger(acme.tenant.pk)) == 1
-    assert acme.api.post("/v1/memory/delete", {"subject": "ana"}).status_code == 409
+    acme.api.post("/v1/memory/delete", {"subject": "ana"})
+    assert texts(acme.api) == ["Likes tea."]
 
 
 def test_a_hold_needs_a_known_target_of_the_tenant_a_reason_and_an_officer(acme, outsider):

@@ -62,7 +62,7 @@ def test_recipients_are_suggested_from_reads_and_exports_and_strangers_are_point
 
 
 def test_whoever_read_lines_before_they_were_claimed_is_suggested_too(acme, crm):
-    acme.api.call("memory/claim", **{"from": "ana.reyes", "to": "customer-7"})
+    acme.api.call("memory/claim", from_subject="ana.reyes", subject="customer-7")
     assert states(Case(acme.api, "customer-7")) == {"CRM": "planned"}
 
 
