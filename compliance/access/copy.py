@@ -12,14 +12,12 @@ from compliance.models.requests import Request
 from compliance.recipients import readers, register
 from compliance.reports import copies
 from compliance.requests import texts
-from ledger import records, sql, tombstones
+from ledger import tombstones
 from ledger.actors import OFFICERS, Actor
 from ledger.errors import Conflict
 from ledger.models.tenants import ApiKey
 from memory import inventory, listing, retention
-from memory.models.memories import Memory
 from memory.place import PLACES, Item
-from memory.statements import Statement
 
 STAFF = "Our staff"
 
@@ -71,12 +69,10 @@ def of(request: Request, *, actor: Actor) -> AccessCopy:
         for item in given
         if item.id in stored
     }
-    for part in sql.chunks([id for id in items if id.startswith(Memory.PREFIX)]):
-        memories = Memory.objects.defer("vector").in_bulk(part)
-        for id, statement in records.open_many(memories.values(), Statement).items():
-            item, memory = items[id], memories[id]
-            item.written_at, item.state = listing.written_at(memory), memory.state
-            item.source, item.is_summary = statement.source, memory.layer > 1
+    for id, (memory, statement) in review.memories(items).items():
+        item = items[id]
+        item.written_at, item.state = listing.written_at(memory), memory.state
+        item.source, item.is_summary = statement.source, memory.layer > 1
     return AccessCopy(
         reference=request.reference,
         subject=texts.latest(request, texts.Kind.REQUESTER, actor=actor),

@@ -1,6 +1,6 @@
 """Choosing what goes into the copy, and closing the request."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -14,7 +14,9 @@ from ledger.actors import OFFICERS, Actor
 from ledger.errors import Conflict, NotFound, Refused
 from ledger.models.sealed import Note
 from memory import inventory
+from memory.models.memories import Memory
 from memory.place import PLACES, Item
+from memory.statements import Statement
 
 PURPOSES = "purposes"
 IDS_PER_ENTRY = 1_000
@@ -27,6 +29,7 @@ class Candidate:
     id: str
     place: str
     text: str | None
+    source: str | None
     doubt: str
     withheld: bool | None
 
@@ -68,12 +71,20 @@ def of(request: Request, *, actor: Actor) -> Review:
     said, chosen = inventory.previews(items, actor=actor), _chosen(request)
     kinds = (texts.Kind.REQUESTER, texts.Kind.CONTACT)
     own = others.own_words(texts.latest(request, kind, actor=actor) or "" for kind in kinds)
+    sources = {id: statement.source for id, (_, statement) in memories(said).items()}
     candidates = []
     for item in items:
-        doubt = _doubt(item, said.get(item.id), own) if item.id != request.subject else ""
+        text, source = said.get(item.id), sources.get(item.id)
+        doubt = _doubt(item, (text, source), own) if item.id != request.subject else ""
         withheld = chosen.get(item.id, None if doubt else False)
-        candidates.append(Candidate(item.id, item.place, said.get(item.id), doubt, withheld))
+        candidates.append(Candidate(item.id, item.place, text, source, doubt, withheld))
     return Review(sorted(candidates, key=lambda each: not each.doubt), _digest(items, chosen))
+
+
+def memories(ids: Iterable[str]) -> dict[str, tuple[Memory, Statement]]:
+    """Those of the items that are memories, opened."""
+    rows = Memory.objects.defer("vector").in_bulk([id for id in ids if id.startswith(Memory.PREFIX)])
+    return {id: (rows[id], said) for id, said in records.open_many(rows.values(), Statement).items()}
 
 
 def choose(request: Request, withheld: Mapping[str, bool], *, actor: Actor) -> None:
@@ -154,7 +165,7 @@ def _digest(items: list[Item], chosen: dict[str, bool]) -> str:
     return sha256(chain.canonical(sorted((item.id, chosen.get(item.id)) for item in items))).hexdigest()
 
 
-def _doubt(item: Item, text: str | None, own: frozenset[str]) -> str:
+def _doubt(item: Item, said: Iterable[str | None], own: frozenset[str]) -> str:
     if item.id.startswith(Note.PREFIX):
         return "Written by your staff or an agent. It may be privileged, or about somebody else."
-    return others.doubt(text, own) if text else ""
+    return others.doubt("\n".join(filter(None, said)), own)

@@ -40,6 +40,14 @@ def awaited_recipients(*, actor: Actor) -> list[tuple[str, str, int]]:
     )
 
 
+def notices_for_officers(limit: int, *, actor: Actor) -> list[Notice]:
+    """Those that nothing but a person will move on, the most urgent first."""
+    stuck = Notice.objects.filter(
+        tenant_id=actor.tenant_id, state__in=[Notice.State.MANUAL, Notice.State.FAILED]
+    )
+    return list(stuck.select_related("request", "recipient").order_by("request__due_on", "id")[:limit])
+
+
 def unacknowledged(limit: int | None = None, *, actor: Actor) -> list[tuple[Request, date]]:
     """CCPA requests with the day by which each must be acknowledged, the most urgent first."""
     owed = queue.of(actor).filter(queue.OPEN, regime=Regime.CCPA, acknowledged_on=None)

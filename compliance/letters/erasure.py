@@ -86,7 +86,11 @@ def _still_held(found: ErasureResults) -> Iterator[str]:
 
 def _recipients(record: ErasureRecord) -> Iterator[str]:
     for told in record.recipients:
-        silent = "We told {}, but it has not confirmed erasure." if told.reached else "We could not reach {}."
+        silent = (
+            "We told {}, but it has not confirmed erasure."
+            if told.reached
+            else "We have no confirmation that {} was told."
+        )
         yield RECIPIENTS.get(told.state, silent).format(told.name)
     if record.remains.readers_not_told:
         yield "Your data was also read by other systems or staff of ours, which were not sent a notice."

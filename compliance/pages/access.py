@@ -5,11 +5,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from compliance.access import copy, review
-from compliance.pages.desk_forms import BOTH, bound, prose
+from compliance.pages.desk_forms import bound
 from compliance.pages.guards import form_errors, page
-from compliance.pages.request_steps import about, notes_of
+from compliance.pages.request_steps import BOTH, about, notes_of
 from compliance.reports import pdf
-from compliance.requests.forms import NoteForm
+from compliance.requests.forms import NoteForm, paragraph
 from ledger.actors import OFFICERS, Actor
 from memory.models.memories import Subject
 
@@ -17,8 +17,9 @@ PAGE = 100
 
 
 class ProvideForm(forms.Form):
-    purposes = prose(
-        "Why do you hold this data?", "The purposes, in words for the person. It goes into the letter."
+    purposes = paragraph(
+        "Why do you hold this data?",
+        help_text="The purposes, in words for the person. It goes into the letter.",
     )
 
 

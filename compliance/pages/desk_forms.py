@@ -9,25 +9,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from compliance.pages.guards import form_errors
-from ledger import limits
+from compliance.pages.request_steps import posted
 
 Form = TypeVar("Form", bound=forms.Form)
-BOTH = ("GET", "POST")
 
 
 def bound(form: type[Form], request: HttpRequest, **options: Any) -> Form:
-    return form(request.POST if request.method == "POST" else None, **options)
-
-
-def prose(label: str, hint: str = "", *, required: bool = True) -> forms.CharField:
-    widget = forms.Textarea({"rows": 4})
-    return forms.CharField(
-        label=label, help_text=hint, required=required, max_length=limits.TEXT, widget=widget
-    )
-
-
-def day(label: str, hint: str = "") -> forms.DateField:
-    return forms.DateField(label=label, help_text=hint, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    return form(posted(request), **options)
 
 
 def ask(

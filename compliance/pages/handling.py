@@ -12,20 +12,24 @@ from django.shortcuts import redirect
 from compliance import deadlines
 from compliance.desk import handling, kept
 from compliance.models.requests import Exemption
-from compliance.pages.desk_forms import BOTH, ask, bound, day, prose
+from compliance.pages.desk_forms import ask, bound
 from compliance.pages.guards import page
+from compliance.pages.request_steps import BOTH
 from compliance.requests import recording
+from compliance.requests.forms import day, paragraph
 from ledger.actors import OFFICERS, Actor
 
 
 class ExtendForm(forms.Form):
-    reason = prose("Why is more time needed?", "The person will read this in the notice.")
-    sent_on = day("The day on which the notice goes out", "Today, unless you have already told the person.")
+    reason = paragraph("Why is more time needed?", help_text="The person will read this in the notice.")
+    sent_on = day(
+        "The day on which the notice goes out", help_text="Today, unless you have already told the person."
+    )
 
 
 class KeepForm(forms.Form):
     ground = forms.ChoiceField(label="Which items?", widget=forms.RadioSelect)
-    reason = prose("Why does the exception still apply?")
+    reason = paragraph("Why does the exception still apply?")
     review_on = day("Next review")
 
 

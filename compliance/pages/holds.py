@@ -5,8 +5,11 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from compliance.pages.desk_forms import BOTH, ask, bound, prose
+from compliance.pages.desk_forms import ask, bound
 from compliance.pages.guards import page
+from compliance.pages.request_steps import BOTH
+from compliance.requests import people
+from compliance.requests.forms import line, paragraph
 from ledger import limits, notes, records, tenants
 from ledger.actors import OFFICERS, Actor
 from ledger.http import bodies
@@ -23,15 +26,15 @@ KINDS = {
 
 
 class HoldForm(forms.Form):
-    subject = forms.CharField(
-        label="The person's id", help_text="Exactly as your agents send it.", max_length=limits.LABEL
+    subject = line(
+        "The person's id", help_text="Exactly as your agents send it.", max_length=limits.LABEL, strip=False
     )
     kind = forms.ChoiceField(choices=KINDS, widget=forms.RadioSelect, initial=Hold.Kind.LEGAL)
-    reason = prose("Reason", "For example the matter and its reference.")
+    reason = paragraph("Reason", help_text="For example the matter and its reference.")
 
 
 class ReleaseForm(forms.Form):
-    reason = prose("Why does it end?")
+    reason = paragraph("Why does it end?")
 
 
 @page("holds", name="holds")
@@ -57,7 +60,8 @@ def place(request: HttpRequest, actor: Actor) -> HttpResponse:
             del form.fields[field]
 
     def act(reason: str, kind: str = Hold.Kind.LEGAL, subject: str = "") -> None:
-        holds.place(kind, target or holds.subject_named(subject, actor=actor), reason, actor=actor)
+        named = target or holds.subject_named(people.as_typed(subject, actor=actor), actor=actor)
+        holds.place(kind, named, reason, actor=actor)
 
     words = {"title": "Place a hold", "lead": lead, "button": "Place the hold"}
     return ask(request, form, act, back="/holds", done="The hold is in force.", **words)
@@ -78,14 +82,14 @@ def hold(request: HttpRequest, actor: Actor, hold_id: str) -> HttpResponse:
 
 
 def _described(found: list[Hold], actor: Actor) -> list[dict[str, Any]]:
-    people = subjects.names([hold.subject for hold in found], actor=actor)
+    names = subjects.names([hold.subject for hold in found], actor=actor)
     reasons = notes.texts([id for hold in found for id in (hold.note, hold.release_note)], actor=actor)
     actors = tenants.actor_names(id for hold in found for id in (hold.placed_by, hold.released_by))
     missing = "Erased" if actor.reads_text else "Withheld from your role"
     return [
         {
             "hold": hold,
-            "person": people.get(hold.subject),
+            "person": names.get(hold.subject),
             "reason": reasons.get(hold.note),
             "release_reason": reasons.get(hold.release_note),
             "placed_by": actors[hold.placed_by],

@@ -25,6 +25,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
         "lines": queue.lines(list(queue.filtered(Filters(), today, actor=actor)[:SHOWN]), today, actor=actor),
         "unanswered": queue.filtered(Filters(View.UNANSWERED), today, actor=actor)[:FEW],
         "unacknowledged": agenda.unacknowledged(FEW, actor=actor),
+        "by_hand": agenda.notices_for_officers(FEW, actor=actor),
         "to_review": kept.due(actor.tenant_id, today + queue.SOON)[:FEW],
         "waiting": agenda.waiting(counts),
         "recipients": agenda.awaited_recipients(actor=actor)[:FEW],

@@ -5,9 +5,11 @@ from django.http import HttpRequest, HttpResponse
 
 from compliance.desk import handling
 from compliance.letters import access, writing
-from compliance.pages.desk_forms import BOTH, ask, bound, day
+from compliance.pages.desk_forms import ask, bound
 from compliance.pages.guards import page
+from compliance.pages.request_steps import BOTH
 from compliance.requests import recording
+from compliance.requests.forms import day
 from ledger.actors import Actor
 
 

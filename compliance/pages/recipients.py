@@ -9,10 +9,12 @@ from django.shortcuts import redirect, render
 
 from compliance.desk import agenda
 from compliance.models.recipients import Notice, Recipient
-from compliance.pages.desk_forms import BOTH, ask, bound, prose
+from compliance.pages.desk_forms import ask, bound
 from compliance.pages.guards import form_errors, page
+from compliance.pages.request_steps import BOTH
 from compliance.recipients import register, telling
 from compliance.requests import recording
+from compliance.requests.forms import paragraph
 from ledger import limits, records
 from ledger.actors import ADMINS, OFFICERS, Actor
 from ledger.models.tenants import ApiKey
@@ -33,7 +35,9 @@ class RecipientForm(forms.Form):
     always = forms.BooleanField(
         label="Tell it of every erasure", help_text="For one that gets data in other ways.", required=False
     )
-    instructions = prose("How to tell it by hand", "Whom to write to, or which form to use.", required=False)
+    instructions = paragraph(
+        "How to tell it by hand", help_text="Whom to write to, or which form to use.", required=False
+    )
     active = forms.BooleanField(label="In use", required=False, initial=True)
 
 
@@ -51,7 +55,9 @@ class ChoiceForm(forms.Form):
 
 
 class LeaveOutForm(forms.Form):
-    reason = prose("Why need it not be told?", "For example, it keeps nothing of what it reads.")
+    reason = paragraph(
+        "Why need it not be told?", help_text="For example, it keeps nothing of what it reads."
+    )
 
 
 class CloseForm(forms.Form):
@@ -63,7 +69,10 @@ class CloseForm(forms.Form):
         },
         widget=forms.RadioSelect,
     )
-    statement = prose("Your statement", "Whom you contacted, when and how, and what they answered.")
+    statement = paragraph(
+        "Your statement",
+        help_text="Whom you contacted, when and how, and what they answered. Do not repeat what was erased.",
+    )
 
 
 @page("recipients", name="recipients")

@@ -39,7 +39,11 @@ def of(subject: str, *, actor: Actor) -> list[Reader]:
     if not subject:
         return []
     log = Read.objects.filter(subject__in=_with_claimed(subject, actor), tenant_id=actor.tenant_id)
-    rows = list(log.exclude(records="").values("actor", "kind").annotate(times=Count("id"), first=Min("ts"), last=Max("ts")))
+    rows = list(
+        log.exclude(records="")
+        .values("actor", "kind")
+        .annotate(times=Count("id"), first=Min("ts"), last=Max("ts"))
+    )
     readers = []
     for id, name in tenants.actor_names({row["actor"] for row in rows}).items():
         own = [row for row in rows if row["actor"] == id]
@@ -65,6 +69,8 @@ def _with_claimed(subject: str, actor: Actor) -> list[str]:
     """Lines that the subject took over were read under the reference that they had then."""
     refs = [subject]
     for ref in refs:
-        claims = (entry for entry in chain.entries_about(actor.tenant_id, ref) if entry.action == Action.CLAIMED)
+        claims = (
+            entry for entry in chain.entries_about(actor.tenant_id, ref) if entry.action == Action.CLAIMED
+        )
         refs += {entry.data.get("from", ref) for entry in claims} - {*refs, "", None}
     return refs

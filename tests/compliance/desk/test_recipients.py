@@ -121,7 +121,7 @@ def test_failures_back_off_and_a_silent_recipient_stays_open_until_an_officer_en
     assert (states(case), case.status()["state"]) == ({"CRM": "failed"}, "waiting")
     acme.api.call(f"notices/{Notice.objects.get().id}/abandon", statement="The firm has closed.")
     assert case.status()["state"] == "closed"
-    assert "We could not reach CRM." in reply(case)
+    assert "We have no confirmation that CRM was told." in reply(case)
 
 
 def test_a_recipient_that_was_not_reached_can_be_told_again(acme, crm, secret, listener):
