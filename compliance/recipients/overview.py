@@ -34,6 +34,12 @@ class Overview:
     started: bool
     can_choose: bool
 
+    @property
+    def is_sending(self) -> bool:
+        """Whether an attempt is only seconds away, so that a page should watch for its result."""
+        notices = (each.notice for each in self.standings if each.notice)
+        return any(notice.state == State.SENDING and notice.attempts < 2 for notice in notices)
+
 
 def of(request: Request, *, actor: Actor) -> Overview:
     suggested, started = readers.suggest(request.subject, actor=actor), telling.has_started(request)
