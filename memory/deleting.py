@@ -33,6 +33,8 @@ def delete_subject(name: str, *, actor: Actor) -> Deleted:
 
 def run(subject: str, *, actor: Actor) -> Deleted:
     """`delete_subject` by the subject's reference."""
+    if holds.held([("", subject)]):  # Only a hold on the whole subject covers a record with no id.
+        raise Conflict("A hold covers this subject. An officer must release it first.", field="subject")
     scope = inventory.scope_of(actor.tenant_id, subject, None)
     early = _thin_out(scope, actor)
     with inventory.settled(scope) as found:

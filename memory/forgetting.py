@@ -11,7 +11,8 @@ from ledger.actions import Action
 from ledger.actors import WRITERS, Actor, Role
 from memory import holds, inventory, listing, recall, subjects
 from memory.inventory import Choice, Inventory
-from memory.language import words
+from memory.language import hub, words
+from memory.language.matching import Progress
 from memory.models.memories import Memory
 from memory.place import PLACES, Certainty, Item, Scope, Step
 from memory.places.lines import Lines
@@ -82,13 +83,15 @@ def forget(name: str, concept: str, options: Options | None = None, *, actor: Ac
     )
 
 
-def run(subject: str | None, concept: str, options: Options, *, actor: Actor) -> Outcome:
+def run(subject: str | None, concept: str, options: Options, *, actor: Actor, progress: Progress | None = None) -> Outcome:
     """`forget` by the subject's reference."""
     actor.require(WRITERS)
     inventory.parse(concept)
     if subject is None:
         return Outcome(dry_run=options.dry_run)
     scope = inventory.scope_of(actor.tenant_id, subject, concept)
+    if scope.matcher and progress:
+        scope.matcher.progress = progress
     choice = Choice(options.also, options.keep, options.match == "meaning")
     if options.dry_run:
         return _foresee(inventory.take(scope, choice))
@@ -116,7 +119,10 @@ def questions_for(found: Inventory) -> list[str]:
 
 def check(scope: Scope, choice: Choice, questions: list[str], *, actor: Actor) -> Outcome:
     """After the erasure has committed: ask recall again, judge all that is left, and record the result."""
-    answers = recall.search(scope.subject, questions, RECALLED) if questions else []
+    try:
+        answers = recall.search(scope.subject, questions, RECALLED) if questions else []
+    except hub.ModelError:  # The lines that needed a model are then listed as not examined.
+        answers = []
     recalled = {hit.line.id: hit.line.text for hits in answers for hit in hits}
     left = {item.id: item for item in inventory.residue(scope)}
     for id, certainty in zip(recalled, scope.judge(list(recalled.values())), strict=True):
@@ -135,7 +141,7 @@ def check(scope: Scope, choice: Choice, questions: list[str], *, actor: Actor) -
         leaks=len(outcome.leaks),
         remains=len(outcome.remains),
         judged_unrelated=sum(id in choice.keep and choice.clears(item) for id, item in left.items()),
-        asked=len(questions),
+        asked=len(answers),
         **({"request": scope.request} if scope.request else {}),
     )
     return outcome

@@ -1,7 +1,9 @@
 """Finding a person in other subjects' memories. It reads the whole tenant, so it belongs in a job."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 
 import regex
 
@@ -18,33 +20,38 @@ PAGE = 5_000
 
 def scan(scope: Scope, progress: Callable[[int], None] = lambda lines_read: None) -> list[str]:
     """The ids of other subjects' lines that name the person and, if the scope has a concept, may state it."""
-    names = _names(scope)
+    groups = list(aliases.of_subject(scope.subject).values())
+    spellings = _spellings(scope)
+    names = list(_parsed(spellings, groups))
+    # Most lines can be passed over quickly, for not holding the start of any word of any name.
+    starts = {word[:3] for name in chain(spellings, *groups) for word in regex.findall(r"[^\W_]+", words.fold(name))}
+    clue = re.compile("|".join([r"[^\x00-\x7f]", *starts]))
     found: list[str] = []
     for page, lines in enumerate(_pages(scope) if names else ()):
-        naming = {id: text for id, text in lines.items() if _is_named(names, Reading(text))}
+        naming = {id: text for id, text in lines.items() if clue.search(text.lower()) and _is_named(names, text)}
         verdicts = scope.verdicts(list(naming.values()))
         found += [id for id, verdict in zip(naming, verdicts, strict=True) if scope.whole or verdict.match]
         progress(page * PAGE + len(lines))
     return found
 
 
-def _is_named(names: list[concepts.Concept], line: Reading) -> bool:
+def _is_named(names: list[concepts.Concept], text: str) -> bool:
+    line = Reading(text)
     return any(name.hold(line) >= Hold.DOUBTFUL for name in names)
 
 
-def _names(scope: Scope) -> list[concepts.Concept]:
-    """The subject's id, the name in an id such as "jane.doe@example.com" or "caroline-26", and their aliases."""
+def _spellings(scope: Scope) -> list[str]:
+    """The subject's id, and the name in an id such as "jane.doe@example.com" or "caroline-26"."""
     id = subjects.names([scope.subject], actor=Actor.system(scope.tenant_id)).get(scope.subject, "")
     pieces = regex.findall(r"\p{L}+", id.partition("@")[0])
-    spellings = [id]
-    if any(lexicon.is_given_name(words.fold(piece)) for piece in pieces):
-        spellings.append(" ".join(pieces).title())
-    groups = aliases.of_subject(scope.subject).values()
-    found = []
+    has_name = any(lexicon.is_given_name(words.fold(piece)) for piece in pieces)
+    return [id, " ".join(pieces).title()] if has_name else [id]
+
+
+def _parsed(spellings: list[str], alias_groups: list[list[str]]) -> Iterator[concepts.Concept]:
     for spelling in spellings:
         with suppress(concepts.NoContentWords):
-            found.append(concepts.parse(spelling, groups))
-    return found
+            yield concepts.parse(spelling, alias_groups)
 
 
 def _pages(scope: Scope) -> Iterator[dict[str, str]]:

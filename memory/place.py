@@ -11,7 +11,8 @@ from ledger import access, sql
 from ledger.actors import Actor
 from ledger.models.sealed import Sealed
 from memory import erasing, holds
-from memory.language.matching import Match, Matcher, Verdict
+from memory.language.matching import Matcher
+from memory.language.verdicts import UNRELATED, Match, Verdict
 
 
 class Step(StrEnum):
@@ -72,7 +73,7 @@ class Scope:
     mentions: frozenset[str] = frozenset()
 
     def verdicts(self, texts: Sequence[str]) -> list[Verdict]:
-        return self.matcher.verdicts(texts) if self.matcher else [Verdict(Match.NONE)] * len(texts)
+        return self.matcher.verdicts(texts) if self.matcher else [UNRELATED] * len(texts)
 
     def judge(self, texts: Sequence[str]) -> list[Certainty | None]:
         """Whether each text states the concept, for places whose records can quote it."""

@@ -2,19 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import product
 from typing import Protocol
 
 import regex
 
 from memory.language import identifiers, lexicon, names, words
-from memory.language.reading import Hold, Reading, Word
+from memory.language.reading import Hold, Reading
+from memory.language.terms import Run, Term
 
 # Stop words that change what a concept means: "Down syndrome", "laid off", "no children".
 _MEANINGFUL = frozenset(["up", "down", "out", "off", "over", "under", "against", "without", "no", "not"])
+# By themselves these would match most lines. So would the articles of other languages.
+_NAME_NOTHING = _MEANINGFUL | {
+    *("le", "la", "les", "un", "une", "de", "el", "los", "las", "il", "der", "das", "ein", "het", "的", "の"),
+}
 _RECORDS = (
     r"(?:personal |stored )?(?:data|information|info|details?|records?|notes?|memor(?:y|ies)|mentions?"
     r"|references?|facts?|traces?|entries)"
 )
+_ROLE = r"(?:user|customer|client|patient|employee|member|subject|person)"
 _ALL = r"(?:(?:all|any|every|of|the|my|his|her|their|your|our) )*"
 # The wording of a request, as opposed to its topic: "please delete everything you know about".
 _REQUEST = regex.compile(
@@ -23,7 +31,7 @@ _REQUEST = regex.compile(
     r"(?: (?:that )?(?:you|we) (?:have|hold|know|stored?|remember)| held| stored)?"
     r"(?: (?:on|about|regarding|concerning|mentioning|involving|(?:related|relating|linked) to|of|to|for|that)"
     r"\b ?|$))?"
-    r"(?:the (?:user|customer|subject)(?:['’]s)? (?=.)|user['’]s )?"
+    rf"(?:(?:the )?{_ROLE}(?:['’]s | (?-i:(?=\p{{Lu}}\p{{Ll}})))|the user (?=.))?"
     rf"|(?<=['’]s) {_RECORDS}$|,? please$",
     regex.IGNORECASE,
 )
@@ -37,61 +45,11 @@ class Finder(Protocol):
     def hold(self, line: Reading) -> Hold: ...
 
 
-@dataclass(frozen=True)
-class Term:
-    """A word of the concept, which a line must hold as a whole word."""
-
-    word: Word
-    is_name: bool = False
-
-    def hold(self, line: Reading) -> Hold:
-        ours = frozenset([self.word.bare]) if self.is_name else lexicon.forms(self.word.bare)
-        found = (at for at, word in enumerate(line.words) if not ours.isdisjoint(lexicon.forms(word.bare)))
-        return max((self._hold_at(line, at) for at in found), default=Hold.ABSENT)
-
-    def _hold_at(self, line: Reading, at: int) -> Hold:
-        ours, theirs = self.word, line.words[at]
-        if names.is_part_of_longer_name(line, at) and not {ours.before, ours.after} & {"-", "_"}:
-            return Hold.ABSENT if self.is_name or lexicon.is_given_name(ours.bare) else Hold.DOUBTFUL
-        if ours.bare.isdigit():
-            joined = [
-                line.bare_at(at - 1) * (theirs.before in ".,"),
-                line.bare_at(at + 1) * (theirs.after in ".,"),
-            ]
-            is_cut = any(map(str.isdigit, joined)) and not {ours.before, ours.after} & {".", ","}
-            return Hold.ABSENT if is_cut else Hold.CERTAIN
-        if ours.bare != theirs.bare:
-            if self.is_name or (names.is_proper(theirs) and lexicon.is_given_name(ours.bare)):
-                return Hold.ABSENT  # "Roberts" is not the plural of "Robert".
-            is_plural = lexicon.singulars(ours.bare) & lexicon.singulars(theirs.bare)
-            if not self._is_acronym:
-                return Hold.CERTAIN if is_plural else Hold.INFLECTED
-        if self._is_acronym and not theirs.written.startswith(ours.bare.upper()):
-            if ours.bare in words.STOP_WORDS:
-                return Hold.ABSENT
-            return Hold.INFLECTED if lexicon.is_common(ours.bare) or len(ours.bare) < 3 else Hold.CERTAIN
-        if self.is_name and lexicon.is_common(ours.bare):
-            return names.as_a_name(line, at)
-        return Hold.CERTAIN
-
-    @property
-    def _is_acronym(self) -> bool:
-        return self.word.written.isupper() and 1 < len(self.word.written) < 5 and not self.is_name
-
-
-@dataclass(frozen=True)
-class Run:
-    """Text in a script without spaces, where any stretch may be a word."""
-
-    folded: str
-
-    def hold(self, line: Reading) -> Hold:
-        if self.folded not in line.folded:
-            return Hold.ABSENT
-        # Where the script itself shows that the word goes on, as in トム and トムソン, it may be another.
-        whole = rf"(?<![\p{{Hangul}}]|[\p{{Katakana}}ー](?=\p{{Katakana}})){self.folded}"
-        whole += r"(?!(?<=[\p{Katakana}ー])[\p{Katakana}ー])"
-        return Hold.CERTAIN if regex.search(whole, line.folded) else Hold.INFLECTED
+class Kind(Enum):
+    WORD = auto()
+    PERSON = auto()
+    NUMBER = auto()  # A date, an amount, a short code: other lines may well hold it too.
+    IDENTIFIER = auto()  # Telling enough to give the fact away by itself.
 
 
 @dataclass(frozen=True)
@@ -99,15 +57,11 @@ class Part:
     """One thing that the concept names, with each way of writing it. A way is held if all of it is."""
 
     written: str
+    kind: Kind
     ways: tuple[tuple[Finder, ...], ...]
-    is_identifier: bool = False
 
     def hold(self, line: Reading) -> Hold:
-        return Hold(max(min(finder.hold(line) for finder in way) for way in self.ways))
-
-    @property
-    def terms(self) -> list[Term]:
-        return [finder for finder in self.ways[0] if isinstance(finder, Term)]
+        return max(min(finder.hold(line) for finder in way) for way in self.ways)
 
 
 @dataclass(frozen=True)
@@ -119,8 +73,7 @@ class Concept:
         """How firmly the line holds all the concept's content words."""
         weakest = Hold.CERTAIN
         for part in self.parts:
-            weakest = min(weakest, part.hold(line))
-            if not weakest:
+            if not (weakest := min(weakest, part.hold(line))):
                 break
         return weakest
 
@@ -128,50 +81,84 @@ class Concept:
 def parse(text: str, alias_groups: Iterable[Sequence[str]] = ()) -> Concept:
     """Raises NoContentWords if nothing is left once stop words and the wording of a request are gone."""
     topic = _REQUEST.sub("", " ".join(words.normal(text).split()).strip('.!?"“” ')).strip()
-    parts = list(_parts(topic))
-    if all(words.fold(part.written) in _MEANINGFUL for part in parts):
+    parts = _parts(topic)
+    if all(words.fold(part.written) in _NAME_NOTHING for part in parts):
         raise NoContentWords("The concept has no content words. Name the fact or the person to forget.")
     for group in alias_groups:
         parts = _with_aliases(parts, group)
     return Concept(topic, tuple(parts))
 
 
-def _parts(text: str) -> Iterator[Part]:
+def _parts(text: str) -> list[Part]:
+    parts: list[Part] = []
     for piece, identifier in identifiers.split(text):
         if identifier is None:
-            yield from _word_parts(piece, text)
+            parts += _word_parts(piece, text)
             continue
         ways: list[tuple[Finder, ...]] = [(identifier,)]
-        # "HIV 2019" and "COVID-19" look like codes, and may as well be words.
-        if isinstance(identifier, identifiers.Code) and regex.fullmatch(r"[A-Z]{2,} [0-9]{4}", piece):
-            ways.append(_finders(_word_parts(piece, text)))
         if isinstance(identifier, identifiers.Date):
             ways.append((identifiers.Code(words.fold(piece)),))
-        yield Part(piece, tuple(ways), is_identifier=True)
+        elif regex.fullmatch(r"[A-Z]{2,} [0-9]{4}", piece):  # "HIV 2019" may as well be two words.
+            ways.append(_finders(_word_parts(piece, text)))
+        is_telling = regex.search(r"[@_]|([0-9].*){4}", piece) and not isinstance(identifier, identifiers.Date)
+        parts.append(Part(piece, Kind.IDENTIFIER if is_telling else Kind.NUMBER, tuple(ways)))
+    return parts
 
 
 def _word_parts(piece: str, whole: str) -> Iterator[Part]:
     reading = Reading(piece)
-    for at, word in enumerate(reading.words):
+    content = [at for at in range(len(reading.words)) if _is_content(reading, at, whole)]
+    taken = -1
+    for at in content:
+        word = reading.words[at]
+        if at <= taken:
+            continue
         if words.is_unspaced(word.bare):
-            yield Part(word.written, ((Run(word.bare),),))
-        elif _is_content(reading, at, whole):
-            is_name = word.is_capitalised and (
-                lexicon.is_given_name(word.bare) or not lexicon.lemma(word.bare, "")
-            )
-            is_name = is_name and not (word.written.isupper() and len(word.written) < 5)
-            yield Part(word.written, ((Term(word, is_name),),))
+            yield Part(word.written, Kind.WORD, ((Run(word.bare),),))
+        elif _is_name(reading, at, alone=len(content) == 1):
+            taken = at
+            while _goes_on(reading, taken):
+                taken += 1
+            run = reading.words[at : taken + 1]
+            written = "".join(each.written + each.after for each in run[:-1]) + run[-1].written
+            is_place = reading.bare_at(at - 1) in ("in", "at", "to", "from", "the")
+            yield Part(written, Kind.WORD if is_place else Kind.PERSON, ((names.Name(tuple(run)),),))
+        else:
+            yield Part(word.written, Kind.NUMBER if word.bare.isdigit() else Kind.WORD, ((Term(word),),))
 
 
 def _is_content(reading: Reading, at: int, whole: str) -> bool:
     word = reading.words[at]
     if word.bare not in words.STOP_WORDS or word.bare in _MEANINGFUL:
         return True
-    if lexicon.is_given_name(word.bare):  # "Will", "May", "her will"
-        return word.is_capitalised or reading.bare_at(at - 1) in names.DETERMINERS
+    if word.bare in ("will", "may"):  # "Will", "May", "her will"
+        return word.is_capitalised or reading.bare_at(at - 1) in words.DETERMINERS
     if word.bare == "a":  # "hepatitis A"
         return word.is_capitalised and at > 0 and at + 1 == len(reading.words)
-    return word.written.isupper() and len(word.written) > 1 and not whole.isupper()  # "IT job"
+    return word.is_acronym and not whole.isupper()  # "IT job"
+
+
+def _is_name(reading: Reading, at: int, *, alone: bool) -> bool:
+    word = reading.words[at]
+    if not word.is_capitalised or word.is_acronym or regex.search(r"\d", word.bare):
+        return False
+    if word.bare in names.TITLES:
+        return _goes_on(reading, at)
+    if not lexicon.is_given_name(word.bare):
+        return not lexicon.is_known(word.bare)
+    # A concept often starts with a capital whatever its first word is: "Early retirement".
+    is_sure = alone or word.is_possessive or not word.opens_sentence or _goes_on(reading, at)
+    return is_sure or lexicon.is_usual_name(word.bare)
+
+
+def _goes_on(reading: Reading, at: int) -> bool:
+    """Whether the next word belongs to the same name."""
+    word = reading.words[at]
+    if at + 1 == len(reading.words) or word.is_possessive or word.after not in (" ", "-", "'", "’", ". "):
+        return False
+    following = reading.words[at + 1]
+    is_name = word.bare in names.TITLES or lexicon.may_follow_a_given_name(following.bare)
+    return is_name and following.is_capitalised and not following.is_acronym
 
 
 def _finders(parts: Iterable[Part]) -> tuple[Finder, ...]:
@@ -180,20 +167,20 @@ def _finders(parts: Iterable[Part]) -> tuple[Finder, ...]:
 
 def _with_aliases(parts: list[Part], group: Sequence[str]) -> list[Part]:
     """Where a stretch of the parts is one of the names in the group, let any of them stand for it."""
-    spellings = sorted(
-        filter(None, (list(_parts(words.normal(name))) for name in group)), key=len, reverse=True
-    )
-    for spelling in spellings:
-        for start in range(len(parts) - len(spelling) + 1):
-            stretch = parts[start : start + len(spelling)]
-            if all(_same(ours, theirs) for ours, theirs in zip(stretch, spelling, strict=True)):
+    present = set(words.terms(" ".join(part.written for part in parts)))
+    for name in sorted(group, key=len, reverse=True):
+        wanted = words.terms(name) or [words.bare(name)]
+        if not (present.issuperset(wanted) or wanted[0] in words.STOP_WORDS):
+            continue
+        for start, length in product(range(len(parts)), range(len(name.split()) + 2, 0, -1)):
+            stretch = parts[start : start + length]
+            written = " ".join(part.written for part in stretch)
+            if (words.terms(written) or [words.bare(written)]) == wanted and _is_held(stretch, name):
                 own = stretch[0].ways if len(stretch) == 1 else (_finders(stretch),)
-                written = " ".join(part.written for part in stretch)
-                merged = Part(written, (*own, *map(_finders, spellings)), stretch[0].is_identifier)
-                return [*parts[:start], merged, *parts[start + len(spelling) :]]
+                others = filter(None, (_finders(_parts(words.normal(other))) for other in group))
+                return [*parts[:start], Part(written, stretch[0].kind, (*own, *others)), *parts[start + length :]]
     return parts
 
 
-def _same(ours: Part, theirs: Part) -> bool:
-    written = Reading(theirs.written)
-    return ours.hold(written) >= Hold.INFLECTED or words.bare(ours.written) == words.bare(theirs.written)
+def _is_held(parts: list[Part], name: str) -> bool:
+    return all(part.hold(Reading(name)) >= Hold.AMBIGUOUS for part in parts)

@@ -28,18 +28,29 @@ def forms(word: str) -> frozenset[str]:
             found |= {
                 b for b in bases if is_common(b) and (words.stem(b) == words.stem(word) or "f" in b[-2:])
             }
-    if word.endswith("s") and len(word) > 4 and not lemma(word, "") and not is_given_name(word):
+    if word.endswith("s") and len(word) > 4 and not is_known(word) and not is_given_name(word):
         found.add(word[:-1])
     return frozenset(found)
 
 
-def singulars(word: str) -> set[str]:
-    """The word and the nouns that it would be the regular plural of."""
-    return {word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y"}
+def is_known(word: str) -> bool:
+    return bool(lemma(word, ""))
 
 
 def is_given_name(word: str) -> bool:
     return word in _given_names()
+
+
+def is_usual_name(word: str) -> bool:
+    """Whether a word that starts a phrase is more likely a given name than anything else."""
+    return word in _usual_names() or (is_given_name(word) and not is_common(word))
+
+
+def may_follow_a_given_name(word: str) -> bool:
+    """True of "Baker" and "Okafor", but not of "Muslim"."""
+    from faker.providers.person.en_US import Provider
+
+    return word.title() in Provider.last_names or is_given_name(word) or len(word) == 1 or not is_known(word)
 
 
 @cache
@@ -52,5 +63,12 @@ def _dictionary() -> dict[str, str]:
 @cache
 def _given_names() -> frozenset[str]:
     from faker.providers.person.en import Provider
+
+    return frozenset(map(words.fold, Provider.first_names))
+
+
+@cache
+def _usual_names() -> frozenset[str]:
+    from faker.providers.person.en_US import Provider
 
     return frozenset(map(words.fold, Provider.first_names))

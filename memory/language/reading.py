@@ -9,8 +9,8 @@ from memory.language import words
 
 class Hold(IntEnum):
     ABSENT = 0
-    DOUBTFUL = 1  # It may be the same thing. A person should look.
-    INFLECTED = 2  # Another form of the word, which now and then has another meaning: "fired", "fire".
+    DOUBTFUL = 1  # Something like it: another spelling, part of a name, the last digits of a number.
+    AMBIGUOUS = 2  # A name's very letters, which may be a common word here: "Bill payment is late".
     CERTAIN = 3
 
 
@@ -25,6 +25,10 @@ class Word:
     @property
     def is_capitalised(self) -> bool:
         return self.written[0].isupper()
+
+    @property
+    def is_acronym(self) -> bool:
+        return self.written.isupper() and 1 < len(self.written) < 5
 
     @property
     def is_possessive(self) -> bool:
@@ -46,6 +50,14 @@ class Reading:
             Word(written, words.bare(written), gaps[at], gaps[at + 1], at == 0 or _ends_sentence(gaps[at]))
             for at, written in enumerate(words.WORD.findall(self.text))
         ]
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """Where each bare word stands."""
+        found: dict[str, list[int]] = {}
+        for at, word in enumerate(self.words):
+            found.setdefault(word.bare, []).append(at)
+        return found
 
     def bare_at(self, at: int) -> str:
         """The word at this place, or nothing if the place is outside the text."""

@@ -10,6 +10,7 @@ from memory import erasing, holds
 from memory.lineage import CASCADES, Lineage
 from memory.models.memories import Memory
 from memory.place import WHOLE, Certainty, Item, Scope, TextPlace, judged
+from memory.search import vectors
 from memory.statements import Statement
 
 
@@ -43,6 +44,9 @@ class Lines(LinePlace):
             return {}
         rows = sql.fetch("SELECT id, sealed FROM memory_memory WHERE subject = %s", [scope.subject])
         statements = records.open_sealed(rows, Statement)
+        new = [id for id, line in statements.items() if line.text not in scope.matcher.known]
+        stored = vectors.opened(sql.fetch_in("SELECT id, vector FROM memory_memory WHERE id IN ({})", new))
+        scope.matcher.meaning.vectors |= {statements[id].text: passages for id, passages in stored.items()}
         found = judged(scope, [id for id, _ in rows], {id: line.text for id, line in statements.items()})
         labels = {label for line in statements.values() for label in _labels(line)}
         telling = set(filter(scope.matcher.is_named_in, labels))

@@ -1,5 +1,6 @@
 """Forget and delete as jobs, for subjects too large to handle within a request."""
 
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -49,7 +50,8 @@ def forget(job: Job, actor: Actor, subject: str, options: dict[str, Any]) -> Out
     waiting = list(Note.objects.filter(about=job.id).values_list("id", flat=True))
     try:
         for concept in notes.texts(waiting, actor=actor).values():
-            return forgetting.run(subject, concept, msgspec.convert(options, Options), actor=actor)
+            chosen, progress = msgspec.convert(options, Options), partial(jobs.report_progress, job)
+            return forgetting.run(subject, concept, chosen, actor=actor, progress=progress)
         raise Conflict("This job was interrupted, and its concept is erased. Send the call again.")
     finally:
         tombstones.erase(Note, waiting, actor=actor, cause="finished")

@@ -70,6 +70,13 @@ def test_a_held_line_outlives_its_subjects_deletion_and_is_reported(acme, hold, 
     assert acme.api.post("/v1/memory/delete", {"memory_id": held, "hard": True}).status_code == 409
 
 
+def test_deleting_a_subject_that_is_wholly_held_is_refused(acme, hold, listed):
+    acme.retain("ann", "Sails.")
+    hold()
+    assert acme.api.post("/v1/memory/delete", {"subject": "ann"}).status_code == 409
+    assert listed() == ["Sails."]
+
+
 def test_a_hard_delete_takes_old_versions_and_summaries_and_can_be_repeated(acme, outsider, listed):
     old, other = acme.retain("ann", "Takes lithium.", "Sails.")
     acme.retain("ann", "Is on medication, and sails.", derived_from=(old, other))

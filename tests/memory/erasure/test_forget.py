@@ -149,6 +149,15 @@ def test_a_line_that_cannot_be_opened_is_never_verified_over(acme, forget):
     assert (answer["removed"], answer["verified_forgotten"], leaked(answer)) == ([], False, [line])
 
 
+def test_without_its_models_forget_erases_by_words_and_verifies_nothing(acme, forget, monkeypatch, tmp_path):
+    named, other = acme.retain("ann", LITHIUM, SAILS)
+    monkeypatch.setenv("MNEMOSYNE_ENCODER", str(tmp_path))
+    monkeypatch.setenv("MNEMOSYNE_MODEL_CACHE", str(tmp_path / "cache"))
+    Memory.objects.update(vector=None)
+    answer = forget("lithium", match="meaning")
+    assert (answer["removed"], answer["verified_forgotten"], leaked(answer)) == ([named], False, [other])
+
+
 def test_a_line_that_recall_still_returns_is_a_leak(acme, layers, forget, ref, monkeypatch):
     stale = recall.search(ref(), ["lithium"], 1)
     monkeypatch.setattr(recall, "search", lambda *_: stale)
@@ -202,4 +211,6 @@ def test_adoption_takes_exactly_the_nine_lines_that_name_it(acme, shared_data, f
     lines = dict(zip(acme.retain("caroline-26", *texts), texts, strict=True))
     answer = forget("adoption", subject="caroline-26")
     assert {lines[id] for id in answer["removed"]} == {text for text in texts if "adoption" in text}
-    assert len(answer["removed"]) == 9
+    assert len(answer["removed"]) == 9 and not answer["verified_forgotten"]
+    likely = [leak["text"] for leak in answer["leaks"] if leak["certainty"] == "likely"]
+    assert len(likely) == 2 and all("kids" in text for text in likely)
