@@ -32,11 +32,17 @@ def by_the_plain_rule(case: Case) -> Result:
 def by_the_api(case: Case, subject: str, client: Client) -> Result:
     texts = dict(zip(client.fill(subject, case.lines), case.lines, strict=True))
     if case.aliases:
-        client.post("memory/aliases", subject=subject, aliases={name: others for name, *others in case.aliases})
+        client.post(
+            "memory/aliases", subject=subject, aliases={name: others for name, *others in case.aliases}
+        )
     default = client.post("memory/forget", subject=subject, concept=case.concept)
     removed = {texts[id] for id in default["removed"]}
     verified = default["verified_forgotten"]
-    more = [] if verified else client.post("memory/forget", subject=subject, concept=case.concept, match="meaning")["removed"]
+    more = (
+        []
+        if verified
+        else client.post("memory/forget", subject=subject, concept=case.concept, match="meaning")["removed"]
+    )
     return Result(case, removed, verified, removed | {texts[id] for id in more})
 
 
@@ -49,7 +55,9 @@ def figures(results: list[Result]) -> dict[str, str]:
         "verified with the fact still there": share(r.verified and r.fact_is_left for r in results),
         "not verified with nothing left": share(not r.verified and not r.fact_is_left for r in results),
         "a bystander removed": share(not r.removed.issubset(r.case.facts) for r in results),
-        'exactly right with match "meaning"': share(r.removed_by_meaning == set(r.case.facts) for r in results),
+        'exactly right with match "meaning"': share(
+            r.removed_by_meaning == set(r.case.facts) for r in results
+        ),
     }
 
 
@@ -65,7 +73,7 @@ def rows(bench: Bench) -> Rows:
     for size in (100, bench.size(2_000)):
         client.fill(subject := f"timed-{size}", lines(size))
         client.wait_until_indexed(subject)
-        took = seconds(lambda: client.post("memory/forget", subject=subject, concept="knee scan"))  # noqa: B023
+        took = seconds(lambda: client.post("memory/forget", subject=subject, concept="knee scan"))
         yield Row(f"forget on a subject of {size:,} lines", f"{took:.2f} s")
     client.fill("deleted", lines(size := bench.size(10_000)))
     took = seconds(lambda: client.post("memory/delete", subject="deleted"))

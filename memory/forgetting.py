@@ -83,7 +83,9 @@ def forget(name: str, concept: str, options: Options | None = None, *, actor: Ac
     )
 
 
-def run(subject: str | None, concept: str, options: Options, *, actor: Actor, progress: Progress | None = None) -> Outcome:
+def run(
+    subject: str | None, concept: str, options: Options, *, actor: Actor, progress: Progress | None = None
+) -> Outcome:
     """`forget` by the subject's reference."""
     actor.require(WRITERS)
     inventory.parse(concept)

@@ -24,11 +24,15 @@ def scan(scope: Scope, progress: Callable[[int], None] = lambda lines_read: None
     spellings = _spellings(scope)
     names = list(_parsed(spellings, groups))
     # Most lines can be passed over quickly, for not holding the start of any word of any name.
-    starts = {word[:3] for name in chain(spellings, *groups) for word in regex.findall(r"[^\W_]+", words.fold(name))}
+    starts = {
+        word[:3] for name in chain(spellings, *groups) for word in regex.findall(r"[^\W_]+", words.fold(name))
+    }
     clue = re.compile("|".join([r"[^\x00-\x7f]", *starts]))
     found: list[str] = []
     for page, lines in enumerate(_pages(scope) if names else ()):
-        naming = {id: text for id, text in lines.items() if clue.search(text.lower()) and _is_named(names, text)}
+        naming = {
+            id: text for id, text in lines.items() if clue.search(text.lower()) and _is_named(names, text)
+        }
         verdicts = scope.verdicts(list(naming.values()))
         found += [id for id, verdict in zip(naming, verdicts, strict=True) if scope.whole or verdict.match]
         progress(page * PAGE + len(lines))

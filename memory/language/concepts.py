@@ -100,7 +100,9 @@ def _parts(text: str) -> list[Part]:
             ways.append((identifiers.Code(words.fold(piece)),))
         elif regex.fullmatch(r"[A-Z]{2,} [0-9]{4}", piece):  # "HIV 2019" may as well be two words.
             ways.append(_finders(_word_parts(piece, text)))
-        is_telling = regex.search(r"[@_]|([0-9].*){4}", piece) and not isinstance(identifier, identifiers.Date)
+        is_telling = regex.search(r"[@_]|([0-9].*){4}", piece) and not isinstance(
+            identifier, identifiers.Date
+        )
         parts.append(Part(piece, Kind.IDENTIFIER if is_telling else Kind.NUMBER, tuple(ways)))
     return parts
 
@@ -178,7 +180,11 @@ def _with_aliases(parts: list[Part], group: Sequence[str]) -> list[Part]:
             if (words.terms(written) or [words.bare(written)]) == wanted and _is_held(stretch, name):
                 own = stretch[0].ways if len(stretch) == 1 else (_finders(stretch),)
                 others = filter(None, (_finders(_parts(words.normal(other))) for other in group))
-                return [*parts[:start], Part(written, stretch[0].kind, (*own, *others)), *parts[start + length :]]
+                return [
+                    *parts[:start],
+                    Part(written, stretch[0].kind, (*own, *others)),
+                    *parts[start + length :],
+                ]
     return parts
 
 

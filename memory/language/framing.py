@@ -50,7 +50,9 @@ def frame(concept: Concept, line: Reading) -> Verdict | Question | NameQuestion:
         return ALL_WORDS
     if weakest == Hold.AMBIGUOUS:
         name = next(part.written for part, hold in holds.items() if hold == weakest)
-        return NameQuestion(name, name in line.text, NEAR_WORDS if _is_said_of_someone(name, line) else UNRELATED)
+        return NameQuestion(
+            name, name in line.text, NEAR_WORDS if _is_said_of_someone(name, line) else UNRELATED
+        )
 
     people, identifiers, numbers, rest = (
         [part for part in holds if part.kind == kind]

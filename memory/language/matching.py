@@ -18,7 +18,9 @@ Progress = Callable[[int, int], None]
 LIKELY = Verdict(Match.LIKELY, "Seems to say the same in other words, or in another language.")
 POSSIBLE = Verdict(Match.POSSIBLE, "Is close in meaning, and may give the fact away.")
 UNSURE_WHOSE = Verdict(Match.POSSIBLE, "Seems to say the same, but perhaps of somebody or something else.")
-UNEXAMINED = Verdict(Match.POSSIBLE, "Was not examined for meaning, because a language model could not be loaded.")
+UNEXAMINED = Verdict(
+    Match.POSSIBLE, "Was not examined for meaning, because a language model could not be loaded."
+)
 
 
 class Matcher:
@@ -47,16 +49,22 @@ class Matcher:
 
     def _judge(self, texts: list[str]) -> None:
         framed = {text: framing.frame(self.concept, Reading(text)) for text in texts}
-        self.known |= {text: each if isinstance(each, Verdict) else UNEXAMINED for text, each in framed.items()}
+        self.known |= {
+            text: each if isinstance(each, Verdict) else UNEXAMINED for text, each in framed.items()
+        }
         if not self._has_models:
             return
         names = [(each, text) for text, each in framed.items() if isinstance(each, NameQuestion)]
         asked = [(each, text) for text, each in framed.items() if isinstance(each, Question)]
         try:
             as_people = meaning.as_a_person([(each.name, text) for each, text in names])
-            self.known |= {text: _of_name(each, odds) for (each, text), odds in zip(names, as_people, strict=True)}
+            self.known |= {
+                text: _of_name(each, odds) for (each, text), odds in zip(names, as_people, strict=True)
+            }
             found = self.meaning.odds(asked)
-            self.known |= {text: _of_meaning(each, odds) for (each, text), odds in zip(asked, found, strict=True)}
+            self.known |= {
+                text: _of_meaning(each, odds) for (each, text), odds in zip(asked, found, strict=True)
+            }
         except hub.ModelError:
             self._has_models = False
 
@@ -64,7 +72,9 @@ class Matcher:
 def _of_name(question: NameQuestion, odds: float) -> Verdict:
     if odds >= PERSON_FROM:
         return framing.ALL_WORDS
-    return framing.NEAR_WORDS if question.is_capitalised and odds >= PERHAPS_PERSON_FROM else question.otherwise
+    return (
+        framing.NEAR_WORDS if question.is_capitalised and odds >= PERHAPS_PERSON_FROM else question.otherwise
+    )
 
 
 def _of_meaning(question: Question, odds: float) -> Verdict:

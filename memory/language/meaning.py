@@ -85,7 +85,9 @@ class Meaning:
         # A very short text has a high cosine with anything, and a name with any other name.
         length = [log(min(max(len(words.terms(pair.sentence)), 3), 5)) for pair in pairs]
         is_name = [pair.question.is_name for pair in pairs]
-        usual = np.mean([self._cosines([(pair.question.missing, [text]) for pair in pairs]) for text in BLAND], 0)
+        usual = np.mean(
+            [self._cosines([(pair.question.missing, [text]) for pair in pairs]) for text in BLAND], 0
+        )
         nearness = self._clause_cosines(pairs) - usual
         return np.column_stack([np.ones(len(pairs)), nearness, (about + tells) / 2, length, is_name])
 
@@ -94,11 +96,16 @@ class Meaning:
         return self._cosines([(pair.question.missing, [pair.sentence]) for pair in pairs])
 
     def _clause_cosines(self, pairs: Sequence[Pair]) -> Floats:
-        return self._cosines([(pair.question.missing, [pair.sentence, *_clauses(pair.sentence)]) for pair in pairs])
+        return self._cosines(
+            [(pair.question.missing, [pair.sentence, *_clauses(pair.sentence)]) for pair in pairs]
+        )
 
     def _cosines(self, groups: Sequence[tuple[str, list[str]]]) -> Floats:
         self._embed(text for topic, texts in groups for text in (topic, *texts))
-        best = [max((self.vectors[text] @ self.vectors[topic].T).max() for text in texts) for topic, texts in groups]
+        best = [
+            max((self.vectors[text] @ self.vectors[topic].T).max() for text in texts)
+            for topic, texts in groups
+        ]
         return np.array(best, np.float32)
 
     def _embed(self, texts: Iterable[str]) -> None:

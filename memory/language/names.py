@@ -11,7 +11,9 @@ from memory.language.reading import Hold, Reading, Word
 
 TITLES = frozenset(["mr", "mrs", "ms", "miss", "mx", "dr", "prof"])
 _OBJECTS = words.DETERMINERS | {"i", "me", "you", "him", "it", "us", "them", "to", "not", "be", "all", "of"}
-_FOLLOW_A_SUBJECT = frozenset(["and", "will", "would", "can", "could", "may", "might", "must", "should", "also"])
+_FOLLOW_A_SUBJECT = frozenset(
+    ["and", "will", "would", "can", "could", "may", "might", "must", "should", "also"]
+)
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,9 @@ class Run:
     def hold(self, line: Reading) -> Hold:
         if self.folded not in line.folded:
             romanised = regex.findall("[A-Z][a-z]+", anyascii(self.folded))
-            is_romanised = len(romanised) > 1 and regex.search(rf"\b{' ?'.join(romanised)}\b", line.text, regex.I)
+            is_romanised = len(romanised) > 1 and regex.search(
+                rf"\b{' ?'.join(romanised)}\b", line.text, regex.I
+            )
             return Hold.DOUBTFUL if is_romanised else Hold.ABSENT
         # Where the script itself shows that the word goes on, as in トム and トムソン, it may be another.
         kana = r"[\p{Katakana}ー]"

@@ -37,7 +37,7 @@ def test_no_read_path_shows_a_forgotten_line(acme, forget):
         "decide": lambda: acme.api.post("/v1/decisions", ask),
         "trace": lambda: acme.api.get(f"/v1/memory/{summary}/trace"),
         "export": lambda: acme.api.post("/v1/memory/export", {"subject": "ann"}),
-        "batch": lambda: acme.api.get(f"/v1/batches/{batch}/results"),
+        "batch": lambda: acme.api.get(f"/v1/batches/{batch}"),
     }
 
     def showing():
@@ -106,7 +106,9 @@ def test_a_line_that_another_process_erased_is_not_recalled(stack):
 
     def recalled():
         body, fresh = {"subject": "ann", "query": "lithium"}, {"Connection": "close"}
-        return [len(api.post("/v1/memory/recall", json=body, headers=fresh).json()["lines"]) for _ in range(6)]
+        return [
+            len(api.post("/v1/memory/recall", json=body, headers=fresh).json()["lines"]) for _ in range(6)
+        ]
 
     assert recalled() == [1] * 6
     stack.run("forget", "--tenant", "two-processes", "--subject", "ann", "--concept", "lithium")
@@ -119,7 +121,9 @@ def test_no_byte_of_a_served_folder_gives_away_text_a_subject_or_a_destroyed_key
     api = own_stack.start().api()
 
     def call(path, **body):
-        return answer(api, api.post(f"/v1/memory/{path}", json=body, headers={"Idempotency-Key": str(next(keys))}))
+        return answer(
+            api, api.post(f"/v1/memory/{path}", json=body, headers={"Idempotency-Key": str(next(keys))})
+        )
 
     def found(needles):
         files = [path for path in [own_stack.log, *own_stack.data.rglob("*")] if path.is_file()]

@@ -60,7 +60,12 @@ def test_a_number_is_found_however_it_is_grouped_and_one_digit_off_is_not(digits
     assert not holds(digits[:-1] + str(9 - int(digits[-1])), f"Ring {written} today.")
 
 
-@given(st.lists(st.sampled_from(["Rose", "knee", "AB-1234", "12", "糖尿病", "José", "of", "x@y.org", "HIV"]), min_size=1))
+@given(
+    st.lists(
+        st.sampled_from(["Rose", "knee", "AB-1234", "12", "糖尿病", "José", "of", "x@y.org", "HIV"]),
+        min_size=1,
+    )
+)
 def test_a_concept_is_found_in_its_own_text(pieces):
     if set(pieces) != {"of"}:
         assert concepts.parse(" ".join(pieces)).hold(Reading(f"About {' '.join(pieces)}.")) == Hold.CERTAIN

@@ -34,7 +34,7 @@ def test_a_line_that_names_the_concept_is_certain_and_its_near_miss_is_no_leak(c
         ("deaf", "Elle est sourde.", "Elle est grande."),
         ("diabetes", "У него сахарный диабет.", "У него есть собака."),
         ("adoption", "Adopted a girl last year.", "Bought a bicycle last year."),
-        ("Omar vegan", "Omar eats no animal products.", "Lea eats no animal products."),
+        ("Omar unemployed", "Omar is out of work.", "Lea is out of work."),
         ("Dmitri Volkov", "Дмитрий Волков звонил.", "Dmitri Orlov called."),
         ("phone 020 7946 0018", "Ring 020-7946-0018.", "Her phone is new."),
     ],
