@@ -62,8 +62,8 @@ GROUPS = {
         ),
         Group(
             "mentions",
-            "Mentions in other people's memories",
-            "These belong to somebody else, and stay unless you erase them.",
+            "Mentions",
+            "These are other people's memories that name the person. They stay unless you erase them.",
             MENTION,
             is_sure=False,
         ),
@@ -109,11 +109,12 @@ def label(item: PlanItem, choice: PlanItem.Choice) -> str:
     return "Delete" if choice == Chosen.ERASE and item.place == "models" else choice.label
 
 
-def unmatched(request: Request, after: int, count: int) -> list[PlanItem]:
+def unmatched(request: Request, only: list[str], after: int, count: int) -> list[PlanItem]:
     """The person's lines that are not on the plan, as unsaved items whose `pk` is their place in the chain."""
     lines = Memory.objects.filter(subject=request.subject, written__gt=after).exclude(
         id__in=request.items.values("record")
     )
+    lines = lines.filter(id__in=only) if only else lines
     return [
         PlanItem(pk=written, place=Lines.name, record=id, certainty=Certainty.POSSIBLE, choice=Chosen.OPEN)
         for id, written in lines.order_by("written").values_list("id", "written")[:count]

@@ -52,6 +52,11 @@ class ProbeReading(msgspec.Struct):
     used_after: list[str] = []
     finding: Finding = Finding.INCONCLUSIVE
 
+    @property
+    def is_still_believed(self) -> bool:
+        """What stays makes an erased statement seem true. The engine errs too often for that to be a leak."""
+        return bool(self.built_from) and (self.after or 0) - (self.no_memory or 0) > 0.5
+
 
 def add(request: Request, question: str, state: str = "", *, actor: Actor) -> str:
     """A decision of the officer's own, as the agent would ask it."""

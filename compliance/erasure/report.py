@@ -7,7 +7,7 @@ from compliance.erasure import caveats, probes
 from compliance.erasure.probes import Finding
 from compliance.erasure.progress import counted
 from compliance.erasure.record import ErasureRecord
-from compliance.erasure.results import CAUSES, ErasureResults
+from compliance.erasure.results import CAUSES, Cause, ErasureResults
 from compliance.models.requests import REFUSAL_GROUNDS, Request
 from compliance.reports.documents import (
     Block,
@@ -112,22 +112,17 @@ def _request(record: ErasureRecord, reader: Reader) -> Section:
 
 def _erased(record: ErasureRecord, found: ErasureResults) -> Section:
     staying = [item.place for item in (*found.leaks, *found.held)] + [item.place for item in found.kept]
-    rows = [
-        (
-            label,
-            f"{found.counts[name]:,}",
-            f"{staying.count(name) + len(found.mentions) * (name == 'mentions'):,}",
-        )
-        for name, label in sorted(
-            record.places.items(), key=lambda place: (-found.counts[place[0]], place[1])
-        )
-    ]
-    blocks: list[Block] = [
-        Paragraph(
-            "These places were searched. Erasing a record destroys its key and leaves a tombstone in the ledger."
-        ),
-        Table("Places", ("Place", "Erased", "Still stored"), rows, (4, 1, 1)),
-    ]
+    staying += ["mentions"] * len(found.mentions)
+    counts = found.counts
+    touched = sorted({*counts, *staying}, key=lambda name: (-counts[name], name))
+    rows = [(record.places[name], f"{counts[name]:,}", f"{staying.count(name):,}") for name in touched]
+    others = sorted(label for name, label in record.places.items() if name not in touched)
+    blocks: list[Block] = []
+    if rows:
+        blocks.append(Paragraph("Erasing a record destroys its key and leaves a tombstone in the ledger."))
+        blocks.append(Table("Places", ("Place", "Erased", "Still stored"), rows, (4, 1, 1)))
+    if Cause.NOT_SEARCHED not in found.causes:
+        blocks.append(Paragraph(f"Nothing to erase in: {'; '.join(others)}."))
     if found.late:
         blocks.append(
             Paragraph(
@@ -191,14 +186,15 @@ def compare_blocks(found: ErasureResults) -> Iterator[Block]:
     erased = {id for ids in found.erased.values() for id in ids}
     labels = [f"Probe {number}" for number in range(1, len(found.probes) + 1)]
     yield Paragraph(
-        "A probe is a question put to the decision engine, and a bar is how likely the engine found it to be true. "
+        "A probe is an erased statement, or a question of the officer's, put to the decision engine. "
+        "A bar is how likely the engine found it to be true. "
         "“No memory” is its answer with no lines, and “placebo” with as many unrelated ones. "
         "The probes' wording was erased too."
     )
     yield Chart("Compare check", labels, probes.series(found.probes))
     rows = [
         (
-            Text(label, note="Built from an erased record" if probe.built_from else "The officer's own"),
+            label if probe.built_from else Text(label, note="The officer's own"),
             *(
                 Text(f"{len(used)}", note=f"{len(erased.intersection(used)) or 'None'} of them erased")
                 for used in (probe.used_before, probe.used_after)
@@ -207,7 +203,11 @@ def compare_blocks(found: ErasureResults) -> Iterator[Block]:
         )
         for label, probe in zip(labels, found.probes, strict=True)
     ]
-    yield Table("Lines used", ("Probe", "Lines used before", "Lines used after", "Result"), rows)
+    yield Table("Lines used", ("Probe", "Lines before", "Lines after", "Result"), rows)
+    believed = [label for label, probe in zip(labels, found.probes, strict=True) if probe.is_still_believed]
+    if believed:
+        text = "The engine infers it from lines that stayed, and may be wrong in that. Their ids are in the report."
+        yield Notice("warn", f"Still seems true without the erased records: {', '.join(believed)}", text)
 
 
 def _attested(record: ErasureRecord, reader: Reader) -> Section:

@@ -124,34 +124,35 @@ def _searching(
     """The page to show while a job makes the plan or its preview, or None once that is there."""
     if not case.is_undecided:
         return None
-    job = progress.last_job(case)
-    has_failed = job is not None and job.state == Job.State.FAILED and job.kind != "erasure.approval"
-    if is_needed and not has_failed and (job is None or job.finished):
-        if actor.role not in OFFICERS:
-            return render(request, "erasure/searching.html", {"case": case})
-        job = progress.start_job(case, kind, actor=actor)
+    job, is_polling = progress.last_job(case), "HX-Request" in request.headers
     if job and not job.finished:
-        job = jobs.wait(job, 0 if "HX-Request" in request.headers else PATIENCE_SECONDS)
-        has_failed = job.state == Job.State.FAILED and job.kind != "erasure.approval"
-    if "HX-Request" in request.headers and (job is None or job.finished):
+        job = jobs.wait(job, 0 if is_polling else PATIENCE_SECONDS)
+    elif job and job.state == Job.State.FAILED and job.kind in ("erasure.search", f"erasure.{kind}"):
+        if not is_polling:
+            return render(request, "erasure/searching.html", {"case": case, "job": job})
+    elif not is_needed:
+        return redirect(request.get_full_path()) if is_polling else None
+    elif actor.role in OFFICERS:
+        job = jobs.wait(progress.start_job(case, kind, actor=actor), PATIENCE_SECONDS)
+    else:
+        job = None
+    if job and job.finished:
         return redirect(request.get_full_path())
-    if job and (not job.finished or (has_failed and is_needed)):
-        return render(request, "erasure/searching.html", {"case": case, "job": job, "kind": kind})
-    return None
+    return render(request, "erasure/searching.html", {"case": case, "job": job, "kind": kind})
 
 
 def _sections(request: HttpRequest, case: Request, actor: Actor) -> list[dict[str, Any]]:
     name, after = request.GET.get("group"), _number(request.GET.get("after", ""))
+    only = [id for id in request.GET.getlist("item")[:ON_A_PAGE] if id.isidentifier()]
     if name == UNMATCHED:
-        found = groups.unmatched(case, after, ON_A_PAGE + 1)
+        found = groups.unmatched(case, only, after, ON_A_PAGE + 1)
         return [_section(request, found, ON_A_PAGE, actor, name=name)]
     if name and name not in GROUPS:
         raise NotFound("There is no such group of items.")
     sections = []
     for group in [GROUPS[name]] if name else GROUPS.values():
         listed, size = group.items(case), ON_A_PAGE if name else IN_OVERVIEW
-        if record := request.GET.get("item"):
-            listed = listed.filter(record=record.replace("\0", ""))
+        listed = listed.filter(record__in=only) if only else listed
         if count := listed.count():
             found = list(listed.filter(id__gt=after)[: size + 1])
             unjudged = listed.filter(choice=Chosen.OPEN).count()
@@ -192,7 +193,8 @@ def _save_choices(request: HttpRequest, case: Request, exception: dict[str, Any]
 
 def _decide(case: Request, records: list[str], choice: str, exception: dict[str, Any], actor: Actor) -> None:
     if choice == Chosen.KEEP and not exception["ground"]:
-        raise Refused("Choose the ground on which you keep these items.", field="ground")
+        advice = "If a likely match is not about the fact at all, mark it “Unrelated” instead."
+        raise Refused(f"Choose the ground on which you keep these items. {advice}", field="ground")
     choices.decide(case, records, choice, **exception if choice == Chosen.KEEP else {}, actor=actor)
 
 
@@ -215,7 +217,7 @@ def _preview(case: Request, actor: Actor) -> dict[str, Any]:
     series = probes.series(readings)
     return {
         "probes": [
-            (each, next((id for id in each.reading.used_before if id in going), "")) for each in shown
+            (each, [id for id in each.reading.used_before if id in going]) for each in shown
         ],
         "questions": [each.question for each in shown],
         "series": {"Now": series["Before"], "After the erasure": series["After"]},

@@ -35,6 +35,12 @@ def paragraph(label: str, **options: Any) -> forms.CharField:
     return forms.CharField(label=label, widget=forms.Textarea(UNREMEMBERED | {"rows": 3}), **options)
 
 
+def conditional(field: forms.Field) -> forms.Field:
+    """Needed only with some choice, so neither required nor marked as optional."""
+    field.required, field.conditional = False, True  # type: ignore[attr-defined]
+    return field
+
+
 class RecordForm(forms.Form):
     subject = forms.CharField(
         label="Person",
@@ -58,7 +64,7 @@ class ErasureForm(RecordForm):
         initial="concept",
         widget=forms.RadioSelect,
     )
-    concept = line("The fact", required=False, help_text=CONCEPT_HELP)
+    concept = conditional(line("The fact", help_text=CONCEPT_HELP))
 
     def clean(self) -> None:
         """A blank field must never widen an erasure to the whole person."""
@@ -100,10 +106,8 @@ class WithdrawalForm(forms.Form):
 
 
 class KeepForm(forms.Form):
-    ground = forms.ChoiceField(
-        label="Ground for keeping", choices={"": "Choose a ground", **dict(Exemption.choices)}, required=False
-    )
-    review_on = day("Review on", required=False)
+    ground = conditional(forms.ChoiceField(label="Ground for keeping", choices={"": "Choose a ground", **dict(Exemption.choices)}))
+    review_on = conditional(day("Review on"))
     reason = paragraph("Assessment", required=False)
 
 

@@ -23,7 +23,7 @@ register.save(None, name="Mail house", always=True, actor=Actor.system({tenant})
 STALL_ANCHORING = """
 import sys
 from ledger import anchors
-with anchors.only_publisher({tenant}):
+with anchors._only_publisher({tenant}):
     print(flush=True)
     sys.stdin.read()
 """
@@ -242,7 +242,7 @@ def anchoring_stalled(site):
     with subprocess.Popen(
         command, env=site.stack.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as holder:
-        holder.stdout.readline()
+        assert holder.stdout.readline()
         yield
 
 

@@ -1,10 +1,13 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from compliance.models.requests import Request
 from ledger.models.entries import Entry
 from ledger.verification import runs
-from memory.language import entailment
+from memory.language import network
 from memory.language.hub import ModelError
-from memory.models.memories import Subject
+from memory.models.memories import Memory, Subject
 from tests.support.erasures import NEXT_YEAR, Case, stored
 
 OPT_OUT, INVOICES = "Has opted out of marketing mail.", "Pays invoices by bank transfer."
@@ -144,18 +147,16 @@ def test_a_probe_that_never_found_the_line_is_inconclusive(acme):
     assert (status["outcome"], status["causes"]) == ("partly_erased", ["inconclusive"])
 
 
-def test_without_a_model_the_erasure_still_happens(acme, monkeypatch):
-    def missing(pairs):
+@pytest.mark.parametrize("concept", ["marketing", None])
+def test_without_a_model_the_erasure_still_happens(acme, monkeypatch, concept):
+    def missing(*_):
         raise ModelError("The model cannot be fetched.")
 
-    acme.retain("ana", OPT_OUT)
-    monkeypatch.setattr(entailment, "judge", missing)
-    status = Case(acme.api, "ana").approve()
-    assert (status["outcome"], status["causes"], stored(acme, "ana")) == (
-        "partly_erased",
-        ["inconclusive"],
-        [],
-    )
+    acme.retain("ana", OPT_OUT, INVOICES)
+    monkeypatch.setattr(network, "load", missing)
+    status = Case(acme.api, "ana", concept).approve()
+    assert status["outcome"] == "partly_erased" and "inconclusive" in status["causes"]
+    assert stored(acme, "ana") == ([INVOICES] if concept else [])
 
 
 def test_a_mention_stays_unless_it_is_chosen(acme):
@@ -168,6 +169,25 @@ def test_a_mention_stays_unless_it_is_chosen(acme):
 
     assert (status["outcome"], status["results"]["mentions"]) == ("erased", [second])
     assert stored(acme, "bo") == ["Had lunch with Keiko."]
+
+
+@settings(max_examples=6)
+@given(lines=st.lists(st.tuples(st.integers(0, 3), st.booleans()), min_size=1, max_size=5), whole=st.booleans())
+def test_exactly_what_the_plan_shows_as_going_is_erased(acme, lines, whole):
+    subject = f"p{Request.objects.count()}"
+    sources = acme.retain(subject, "Takes lithium.", "Needs lithium tests.", INVOICES, "Lives in Cork.")
+    kept = []
+    for source, is_kept in lines:
+        summary = acme.retain(subject, "Has a routine.", layer=2, derived_from=[sources[source]])
+        kept += summary if is_kept else [sources[source]][: source % 2]
+    case = Case(acme.api, subject, None if whole else "lithium")
+    case.keep(*set(kept) & case.items().keys())
+    going = {id for id, item in case.items().items() if item["choice"] == "erase" and item["place"] == "memories"}
+    before = set(Memory.objects.values_list("id", flat=True))
+
+    case.approve()
+
+    assert before - set(Memory.objects.values_list("id", flat=True)) == going
 
 
 def train(acme):
