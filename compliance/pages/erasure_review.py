@@ -35,7 +35,7 @@ def items(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         with form_errors(form):
             _save_choices(request, case, form.cleaned_data, actor)
             return _onward(request, case, actor)
-    if waiting := _searching(request, case, "search", is_needed=not plans.of(case).digest, actor=actor):
+    if waiting := _searching(request, case, "search", actor):
         return waiting
     context = {
         "case": case,
@@ -83,10 +83,7 @@ def check(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         with form_errors(form):
             probes.add(case, **form.cleaned_data, actor=actor)
             return redirect("erasure_check", id)
-    plan = plans.of(case)
-    if waiting := _searching(
-        request, case, "preview", is_needed=plan.outdated or plan.preview_digest != plan.digest, actor=actor
-    ):
+    if waiting := _searching(request, case, "preview", actor):
         return waiting
     plan, first = plans.of(case), [entry.data["actor"] for entry in progress.approvals(case)]
     changed = case.items.exclude(change="").order_by("id")
@@ -118,27 +115,29 @@ def approve(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     return redirect("erasure_progress", id)
 
 
-def _searching(
-    request: HttpRequest, case: Request, kind: str, *, is_needed: bool, actor: Actor
-) -> HttpResponse | None:
+def _searching(request: HttpRequest, case: Request, kind: str, actor: Actor) -> HttpResponse | None:
     """The page to show while a job makes the plan or its preview, or None once that is there."""
-    if not case.is_undecided:
-        return None
-    job, is_polling = progress.last_job(case), "HX-Request" in request.headers
-    if job and not job.finished:
-        job = jobs.wait(job, 0 if is_polling else PATIENCE_SECONDS)
-    elif job and job.state == Job.State.FAILED and job.kind in ("erasure.search", f"erasure.{kind}"):
-        if not is_polling:
-            return render(request, "erasure/searching.html", {"case": case, "job": job})
-    elif not is_needed:
-        return redirect(request.get_full_path()) if is_polling else None
-    elif actor.role in OFFICERS:
+    is_polling = "HX-Request" in request.headers
+    job = progress.last_job(case) if case.is_undecided else None
+    job = job and jobs.wait(job, 0 if is_polling else PATIENCE_SECONDS)
+    if (job is None or (job.finished and not _has_failed(job, kind))) and _is_missing(case, kind):
+        if actor.role not in OFFICERS:
+            return render(request, "erasure/searching.html", {"case": case})
         job = jobs.wait(progress.start_job(case, kind, actor=actor), PATIENCE_SECONDS)
-    else:
-        job = None
-    if job and job.finished:
-        return redirect(request.get_full_path())
-    return render(request, "erasure/searching.html", {"case": case, "job": job, "kind": kind})
+    if job and (not job.finished or (_has_failed(job, kind) and not is_polling)):
+        return render(request, "erasure/searching.html", {"case": case, "job": job, "kind": kind})
+    case.refresh_from_db()
+    return redirect(request.get_full_path()) if is_polling else None
+
+
+def _has_failed(job: Job, kind: str) -> bool:
+    return job.state == Job.State.FAILED and job.kind in ("erasure.search", f"erasure.{kind}")
+
+
+def _is_missing(case: Request, kind: str) -> bool:
+    plan = plans.of(case)
+    lacks_preview = kind == "preview" and (plan.outdated or plan.preview_digest != plan.digest)
+    return case.is_undecided and (not plan.digest or lacks_preview)
 
 
 def _sections(request: HttpRequest, case: Request, actor: Actor) -> list[dict[str, Any]]:
@@ -216,9 +215,7 @@ def _preview(case: Request, actor: Actor) -> dict[str, Any]:
     readings = [each.reading for each in shown]
     series = probes.series(readings)
     return {
-        "probes": [
-            (each, [id for id in each.reading.used_before if id in going]) for each in shown
-        ],
+        "probes": [(each, [id for id in each.reading.used_before if id in going]) for each in shown],
         "questions": [each.question for each in shown],
         "series": {"Now": series["Before"], "After the erasure": series["After"]},
         "is_inconclusive": probes.overall(readings) == Finding.INCONCLUSIVE,

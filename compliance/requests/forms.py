@@ -106,7 +106,11 @@ class WithdrawalForm(forms.Form):
 
 
 class KeepForm(forms.Form):
-    ground = conditional(forms.ChoiceField(label="Ground for keeping", choices={"": "Choose a ground", **dict(Exemption.choices)}))
+    ground = conditional(
+        forms.ChoiceField(
+            label="Ground for keeping", choices={"": "Choose a ground", **dict(Exemption.choices)}
+        )
+    )
     review_on = conditional(day("Review on"))
     reason = paragraph("Assessment", required=False)
 

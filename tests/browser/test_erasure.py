@@ -23,7 +23,7 @@ register.save(None, name="Mail house", always=True, actor=Actor.system({tenant})
 STALL_ANCHORING = """
 import sys
 from ledger import anchors
-with anchors._only_publisher({tenant}):
+with anchors._only_publisher({tenant}, 30):
     print(flush=True)
     sys.stdin.read()
 """

@@ -172,7 +172,9 @@ def test_a_mention_stays_unless_it_is_chosen(acme):
 
 
 @settings(max_examples=6)
-@given(lines=st.lists(st.tuples(st.integers(0, 3), st.booleans()), min_size=1, max_size=5), whole=st.booleans())
+@given(
+    lines=st.lists(st.tuples(st.integers(0, 3), st.booleans()), min_size=1, max_size=5), whole=st.booleans()
+)
 def test_exactly_what_the_plan_shows_as_going_is_erased(acme, lines, whole):
     subject = f"p{Request.objects.count()}"
     sources = acme.retain(subject, "Takes lithium.", "Needs lithium tests.", INVOICES, "Lives in Cork.")
@@ -182,7 +184,9 @@ def test_exactly_what_the_plan_shows_as_going_is_erased(acme, lines, whole):
         kept += summary if is_kept else [sources[source]][: source % 2]
     case = Case(acme.api, subject, None if whole else "lithium")
     case.keep(*set(kept) & case.items().keys())
-    going = {id for id, item in case.items().items() if item["choice"] == "erase" and item["place"] == "memories"}
+    going = {
+        id for id, item in case.items().items() if item["choice"] == "erase" and item["place"] == "memories"
+    }
     before = set(Memory.objects.values_list("id", flat=True))
 
     case.approve()

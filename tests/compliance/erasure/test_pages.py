@@ -51,7 +51,7 @@ def test_a_long_list_is_paged_and_a_choice_can_cover_a_whole_group(acme):
     case, pages = Case(acme.api, "ana"), acme.pages()
     url, seen = f"{case.page}/items", []
     while True:
-        section = pages.get(url, follow=True).context["sections"][0]
+        section = pages.get(url).context["sections"][0]
         seen += [row.item.record for row, _ in section["rows"]]
         if not section["next"]:
             break
@@ -83,7 +83,7 @@ def test_a_stale_form_does_not_undo_a_colleagues_choice(acme):
 def test_a_line_that_the_search_missed_can_be_added_and_taken_off_again(acme):
     _, missed = acme.retain("ana", KNEE, "Was off work for all of May.")
     case, pages = Case(acme.api, "ana", "knee"), acme.pages()
-    assert "Was off work" in pages.get(f"{case.page}/items?group=other", follow=True).text
+    assert "Was off work" in pages.get(f"{case.page}/items?group=other").text
 
     pages.post(f"{case.page}/items?group=other", {f"choice-{missed}": "erase"})
     assert case.items()[missed]["choice"] == "erase"
@@ -92,13 +92,15 @@ def test_a_line_that_the_search_missed_can_be_added_and_taken_off_again(acme):
 
 
 def test_a_statement_that_would_still_seem_true_is_pointed_out(acme):
-    _, twin = acme.retain("ana", "Owns a red Volvo, plate XK-41.", "Owns a red Volvo with the plate that she chose.")
+    _, twin = acme.retain(
+        "ana", "Owns a red Volvo, plate XK-41.", "Owns a red Volvo with the plate that she chose."
+    )
     case, pages = Case(acme.api, "ana", "XK-41"), acme.pages()
     [plain] = acme.retain("ana", "Owns a red car.")
     case.plan()
     case.call("decide", items=[plain], choice="erase")
 
-    check = pages.get(f"{case.page}/check", follow=True).text
+    check = pages.get(f"{case.page}/check").text
 
     assert "Still seems true" in check and f"item={twin}" in check
     case.approve()
@@ -113,7 +115,7 @@ def test_a_failed_search_can_be_tried_again(acme, monkeypatch):
     case, pages = Case(acme.api, "ana", "knee"), acme.pages()
     with monkeypatch.context() as broken:
         broken.setattr(plans, "refresh", fail)
-        assert "The vault is away." in pages.get(f"{case.page}/items", follow=True).text
+        assert "The vault is away." in pages.get(f"{case.page}/items").text
     assert KNEE in pages.post(f"{case.page}/search", follow=True).text
 
 
@@ -122,7 +124,7 @@ def test_an_auditor_follows_a_request_without_its_text_and_starts_nothing(acme):
     case, auditor = Case(acme.api, "anastasia", "knee"), acme.pages(acme.auditor)
     assert "not ready" in auditor.get(f"{case.page}/items").text
     case.call("notes", text="Rang about her knee.")
-    acme.pages().get(f"{case.page}/check", follow=True)
+    acme.pages().get(f"{case.page}/check")
 
     shown = [
         auditor.get(f"{case.page}{tail}") for tail in ("", "/items", "/items?group=other", "/check", "/notes")
@@ -139,5 +141,5 @@ def test_a_line_with_markup_stays_text(acme):
     acme.retain("<i>ana</i>", "<script>alert(1)</script> knee")
     case, pages = Case(acme.api, "<i>ana</i>", "knee"), acme.pages()
     for tail in ("/items", "/check"):
-        text = pages.get(f"{case.page}{tail}", follow=True).text
+        text = pages.get(f"{case.page}{tail}").text
         assert "&lt;script&gt;" in text and "<script>alert" not in text and "<i>ana" not in text
