@@ -37,13 +37,10 @@ def by_the_api(case: Case, subject: str, client: Client) -> Result:
         )
     default = client.post("memory/forget", subject=subject, concept=case.concept)
     removed = {texts[id] for id in default["removed"]}
-    verified = default["verified_forgotten"]
-    more = (
-        []
-        if verified
-        else client.post("memory/forget", subject=subject, concept=case.concept, match="meaning")["removed"]
-    )
-    return Result(case, removed, verified, removed | {texts[id] for id in more})
+    if default["verified_forgotten"]:
+        return Result(case, removed, True, removed)
+    more = client.post("memory/forget", subject=subject, concept=case.concept, match="meaning")["removed"]
+    return Result(case, removed, False, removed | {texts[id] for id in more})
 
 
 def figures(results: list[Result]) -> dict[str, str]:

@@ -39,7 +39,7 @@ def main() -> None:
     rows = models.glance(pairs)
     glance = fit(rows, [labels[pair] for pair in pairs])
     print(f"GLANCE_WEIGHTS = {tuple(glance.tolist())}")
-    pairs = [pair for pair, odds in zip(pairs, rows @ glance, strict=True) if odds >= meaning.LEAST_GLANCE]
+    pairs = models.left_open(pairs, rows @ glance)
     print(f"WEIGHTS = {tuple(fit(models.evidence(pairs), [labels[pair] for pair in pairs]).tolist())}")
 
 

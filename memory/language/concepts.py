@@ -27,7 +27,7 @@ _ALL = r"(?:(?:all|any|every|of|the|my|his|her|their|your|our) )*"
 # The wording of a request, as opposed to its topic: "please delete everything you know about".
 _REQUEST = regex.compile(
     r"^(?:please )?(?:(?:forget|delete|erase|remove|purge|wipe)(?: about| that)? (?=.))?"
-    rf"(?:{_ALL}(?:{_RECORDS}|anything|everything|whatever)"
+    rf"(?:{_ALL}(?:{_RECORDS}|anything|everything|whatever|what(?= (?:you|we) ))"
     r"(?: (?:that )?(?:you|we) (?:have|hold|know|stored?|remember)| held| stored)?"
     r"(?: (?:on|about|regarding|concerning|mentioning|involving|(?:related|relating|linked) to|of|to|for|that)"
     r"\b ?|$))?"
@@ -82,6 +82,9 @@ def parse(text: str, alias_groups: Iterable[Sequence[str]] = ()) -> Concept:
     """Raises NoContentWords if nothing is left once stop words and the wording of a request are gone."""
     topic = _REQUEST.sub("", " ".join(words.normal(text).split()).strip('.!?"“” ')).strip()
     parts = _parts(topic)
+    if parts and parts[0].kind == Kind.PERSON:  # "Keiko data", but not "Bank details"
+        topic = regex.sub(rf"(?<=^{regex.escape(parts[0].written)}) (?i:{_RECORDS})$", "", topic)
+        parts = _parts(topic)
     if all(words.fold(part.written) in _NAME_NOTHING for part in parts):
         raise NoContentWords("The concept has no content words. Name the fact or the person to forget.")
     for group in alias_groups:
@@ -142,8 +145,10 @@ def _is_content(reading: Reading, at: int, whole: str) -> bool:
 
 def _is_name(reading: Reading, at: int, *, alone: bool) -> bool:
     word = reading.words[at]
-    if not word.is_capitalised or word.is_acronym or regex.search(r"\d", word.bare):
+    if word.is_acronym or regex.search(r"\d", word.bare):
         return False
+    if not word.is_capitalised:
+        return lexicon.is_usual_name(word.bare) and not lexicon.is_common(word.bare) and word.after != "_"
     if word.bare in names.TITLES:
         return _goes_on(reading, at)
     if not lexicon.is_given_name(word.bare):

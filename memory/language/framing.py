@@ -18,8 +18,6 @@ ALL_WORDS = Verdict(Match.CERTAIN, "Holds all the words of the concept.")
 IDENTIFIER = Verdict(Match.LIKELY, "Holds the concept's number or address, or the telling part of it.")
 NAME = Verdict(Match.LIKELY, "Holds the name in part, in another spelling or in another script.")
 NEAR_WORDS = Verdict(Match.POSSIBLE, "Holds the words of the concept, perhaps in another sense.")
-# A line's subject is among its first few words.
-OPENING = 3
 PRONOUNS = ("he", "she", "they")
 
 
@@ -29,6 +27,7 @@ class Question:
 
     topic: str
     missing: str  # The words of the topic that the line does not hold.
+    held: str = ""  # And those that it does.
     floor: Verdict = UNRELATED
     cap: Match = Match.LIKELY
     is_name: bool = False
@@ -69,7 +68,8 @@ def frame(concept: Concept, line: Reading) -> Verdict | Question | NameQuestion:
             return NAME if people else IDENTIFIER
         return UNRELATED if lacks_number else _about_a_name(concept.topic, line, is_name=True)
     # A label with its number, such as "room 12" or "phone number 020 7946 0018", is about that number.
-    if lacks_number and len(rest) <= (2 if identifiers else 1) and not people:
+    is_label = len(rest) <= (2 if identifiers else 1) and not people
+    if lacks_number and is_label and (identifiers or regex.search(r"\d", line.text)):
         return UNRELATED
 
     if not weakest and concept.topic[0].isupper() and concept.topic == rest[0].written:
@@ -80,6 +80,7 @@ def frame(concept: Concept, line: Reading) -> Verdict | Question | NameQuestion:
     return Question(
         topic,
         " ".join(part.written for part in rest if holds[part] < Hold.CERTAIN) or topic,
+        " ".join(part.written for part in rest if holds[part] == Hold.CERTAIN),
         NEAR_WORDS if weakest else UNRELATED,
         Match.POSSIBLE if is_unsure else Match.LIKELY,
     )
@@ -105,7 +106,11 @@ def _without(topic: str, people: list[Part]) -> str:
 
 
 def _names_somebody(line: Reading, *, anywhere: bool) -> bool:
-    return any(names.is_person(line, at) for at in range(len(line.words))[: None if anywhere else OPENING])
+    """Or, unless `anywhere`, has somebody as its subject: "Lea is", "Her sister Lea is", but not "Told Lea"."""
+    opening = (
+        3 if line.bare_at(0) in words.DETERMINERS else 1 if len(lexicon.forms(line.bare_at(0))) > 1 else 2
+    )
+    return any(names.is_person(line, at) for at in range(len(line.words))[: None if anywhere else opening])
 
 
 def _is_said_of_someone(name: str, line: Reading) -> bool:

@@ -80,9 +80,12 @@ class Code:
             return Hold.DOUBTFUL
         if self._squeezed.isdigit() and len(self._squeezed) >= SHORTEST_PHONE and not self._dots_count:
             return max(map(self._as_phone, _NUMBER.finditer(line.folded)), default=Hold.ABSENT)
-        # The number of "ORD-48213", with no prefix or with a word in its place.
-        tail = regex.search(rf"(?<=[a-z]\W?)[0-9]{{{SHORTEST_CODE - 1},}}$", self.written)
-        alone = tail and regex.search(rf"(?<![\w.,-]){tail[0]}(?!\w|[-.,]\w)", line.folded)
+        # The telling half by itself: the number of "ORD-48213", the word of "COVID-19", "85k" for 85000.
+        half = regex.search(r"(?<=[a-z]\W?)[0-9]{4,}$|^[a-z]{4,}(?=-[0-9]{1,2}$)", self.written)
+        short = half[0] if half else regex.sub(r"000$", "k", self._squeezed)
+        alone = short != self._squeezed and regex.search(
+            rf"(?<![\w.,-]){short}(?!\w|[-.,]\w| [0-9])", line.folded
+        )
         return Hold.DOUBTFUL if alone else Hold.ABSENT
 
     @property

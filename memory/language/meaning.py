@@ -10,10 +10,12 @@ from math import inf, log
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
-from memory.language import encoder, entailment, hub, words
+from memory.language import encoder, entailment, hub, names, words
 from memory.language.framing import Question
 from memory.language.network import Floats
+from memory.language.reading import Reading
 
 ABOUT = "This is about {}."
 TELLS = "This tells us about the person's {}."
@@ -27,8 +29,9 @@ BLAND = (
 # A line below one of these is not passed on. Each loses about one in a hundred of the tuning paraphrases.
 LEAST_COSINE = 0.05
 LEAST_GLANCE = -4.2
-GLANCE_WEIGHTS = (-4.78, 9.98, 0.78)
-WEIGHTS = (-8.86, 10.38, 1.24, 2.76, -2.95)
+TELLING_COSINE = 0.35  # From here a line is passed on whatever the small entailment model says.
+GLANCE_WEIGHTS = (-4.54, 9.17, 0.8)
+WEIGHTS = (-8.05, 10.26, 1.23, 2.16, 5.39, -2.98)
 # The entailment models read Latin script only. For others, the cosine at which the odds are even, and its slope.
 EVEN_COSINE, COSINE_SLOPE = 0.5, 14.0
 
@@ -63,13 +66,17 @@ class Meaning:
             for pair, cosine in zip(foreign, self._clause_cosines(foreign), strict=True)
         }
         pairs = self.near([pair for pair in pairs if pair not in found])
-        pairs = _where(pairs, self.glance(pairs) @ GLANCE_WEIGHTS >= LEAST_GLANCE)
+        pairs = self.left_open(pairs, self.glance(pairs) @ GLANCE_WEIGHTS)
         found |= zip(pairs, self.evidence(pairs) @ WEIGHTS, strict=True)
         return [max((float(found.get(pair, -inf)) for pair in of_text), default=-inf) for of_text in split]
 
     def near(self, pairs: Sequence[Pair]) -> list[Pair]:
-        wholly = self._cosines([(pair.question.topic, [pair.sentence]) for pair in pairs])
-        return _where(pairs, np.maximum(wholly, self._sentence_cosines(pairs)) >= LEAST_COSINE)
+        return _where(
+            pairs, np.maximum(self._topic_cosines(pairs), self._sentence_cosines(pairs)) >= LEAST_COSINE
+        )
+
+    def left_open(self, pairs: Sequence[Pair], glanced: NDArray[np.floating]) -> list[Pair]:
+        return _where(pairs, (glanced >= LEAST_GLANCE) | (self._topic_cosines(pairs) >= TELLING_COSINE))
 
     def glance(self, pairs: Sequence[Pair]) -> Floats:
         """A row for each pair, from the two small models."""
@@ -89,7 +96,14 @@ class Meaning:
             [self._cosines([(pair.question.missing, [text]) for pair in pairs]) for text in BLAND], 0
         )
         nearness = self._clause_cosines(pairs) - usual
-        return np.column_stack([np.ones(len(pairs)), nearness, (about + tells) / 2, length, is_name])
+        # Of "stage 3 lymphoma", a line may hold the word that matters and lack only those that do not.
+        asked = [pair.question for pair in pairs]
+        key = self._cosines([(each.topic, [each.held or each.missing]) for each in asked])
+        key -= self._cosines([(each.topic, [each.missing]) for each in asked])
+        return np.column_stack([np.ones(len(pairs)), nearness, (about + tells) / 2, length, key, is_name])
+
+    def _topic_cosines(self, pairs: Sequence[Pair]) -> Floats:
+        return self._cosines([(pair.question.topic, [pair.sentence]) for pair in pairs])
 
     def _sentence_cosines(self, pairs: Sequence[Pair]) -> Floats:
         """Against the words that the line lacks, so that sharing the others earns nothing."""
@@ -125,7 +139,10 @@ def sentences(text: str) -> list[str]:
 
 
 def _clauses(sentence: str) -> list[str]:
-    return [clause for clause in _CLAUSE_END.split(sentence) if len(words.terms(clause)) > 1]
+    """Other clauses dilute a sentence's vector, and so does the name that it starts with."""
+    found = [clause for clause in _CLAUSE_END.split(sentence) if len(words.terms(clause)) > 1]
+    line, (_, _, rest) = Reading(sentence), sentence.partition(" ")
+    return [*found, rest] if rest.strip() and line.words and names.is_person(line, 0) else found
 
 
 def _leaning(pairs: Sequence[tuple[str, str]], role: hub.Role) -> Floats:

@@ -61,7 +61,9 @@ class Name:
 def is_person(line: Reading, at: int) -> bool:
     """Whether the word at this place looks like somebody's name."""
     word = line.words[at]
-    if not word.is_capitalised or word.is_acronym or word.bare in words.STOP_WORDS - {"will", "may"}:
+    if not word.is_capitalised:
+        return line.text.islower() and lexicon.is_given_name(word.bare) and not lexicon.is_common(word.bare)
+    if word.is_acronym or word.bare in words.STOP_WORDS - {"will", "may"}:
         return False
     if lexicon.is_given_name(word.bare):
         return _alone(line, at, Hold.CERTAIN) == Hold.CERTAIN
