@@ -137,6 +137,8 @@ def test_a_recipient_is_told_by_the_worker_after_a_retry_and_confirms(open_site,
         call(site, f"erasures/{id}/approve", digest=plan["digest"])
         page.goto(f"/requests/{id}/progress")
         expect(page.get_by_text("Told, not confirmed")).to_be_visible()
+        page.goto(f"/requests/{id}")
+        assert accessibility_faults(page) == []
     assert len(crm.received) == 2
     headers, body = crm.received[-1]
     data = Webhook(secret).verify(body, headers)["data"]
@@ -146,6 +148,7 @@ def test_a_recipient_is_told_by_the_worker_after_a_retry_and_confirms(open_site,
     ).is_success
     assert eventually(lambda: site.api.get(f"/v1/erasures/{id}").json()["outcome"]) == "erased"
 
+    page.close()
     own_stack.stop()
     files = [own_stack.log, *(path for path in own_stack.data.rglob("*") if path.is_file())]
     assert [
