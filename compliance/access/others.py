@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import regex
 
-from memory.language import lexicon, names, words
-from memory.language.reading import Reading
+from memory.language import lexicon, words
+from memory.language.reading import Reading, Word
 
 CONTACT = regex.compile(r"[^\s@]@[^\s@]+\.\p{L}|(?:\d[ ().-]{0,2}){9}")
 TITLES = frozenset(["mr", "mrs", "ms", "miss", "dr", "prof"])
@@ -26,13 +26,16 @@ def doubt(text: str, own: frozenset[str]) -> str:
     for word in Reading(text).words:
         if word.bare in own:
             continue
-        if word.bare in TITLES or (names.is_proper(word) and _could_be_a_person(word.bare)):
+        if word.bare in TITLES or _may_be_a_name(word):
             return "May name somebody else."
         if RELATION.fullmatch(word.bare):
             return "May be about a relative or somebody else."
     return "Holds an address or a number that may be somebody else's." if CONTACT.search(text) else ""
 
 
-def _could_be_a_person(word: str) -> bool:
+def _may_be_a_name(word: Word) -> bool:
     """The dictionary knows places and months, and few surnames."""
-    return lexicon.is_given_name(word) or not (lexicon.is_common(word) or lexicon.lemma(word.title(), ""))
+    if not word.is_capitalised or word.is_acronym or len(word.bare) < 2:
+        return False
+    is_given = lexicon.is_usual_name if word.opens_sentence else lexicon.is_given_name
+    return is_given(word.bare) or not (lexicon.is_known(word.bare) or lexicon.is_known(word.bare.title()))
