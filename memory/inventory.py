@@ -14,7 +14,7 @@ from memory.language import concepts
 from memory.language.matching import Matcher
 from memory.lineage import Lineage
 from memory.models.memories import Subject
-from memory.place import PLACES, Certainty, Item, Place, Scope, Step
+from memory.place import PLACES, UNREADABLE, Certainty, Item, Place, Scope, Step
 from memory.places.lines import Lines
 from memory.places.rules import Rules
 
@@ -40,7 +40,8 @@ class Choice:
 
     def clears(self, item: Item) -> bool:
         """Whether the item may stay without being a leak: somebody else's, or judged to be unrelated."""
-        return item.certainty == Certainty.MENTION or (item.id in self.keep and not item.certainty.is_sure)
+        is_judged = item.id in self.keep and not item.certainty.is_sure and item.why != UNREADABLE
+        return is_judged or item.certainty == Certainty.MENTION
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Which of a subject's lines carry what another one said."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ledger import sql
 from ledger.actions import Action
@@ -39,10 +39,14 @@ class Lineage:
 
     def survivors(self, tenant_id: int) -> set[str]:
         """The descendants that were held or kept when an earlier erasure took their source."""
-        missing = [id for id in self._heirs if id not in self.ids]
-        entries = Entry.objects.filter(tenant_id=tenant_id, action=Action.MEMORY_ERASED)
-        found = (entry for part in sql.chunks(missing) for entry in entries.filter(target__in=part))
-        return self.descendants(entry.target for entry in found if entry.data.get(CASCADES))
+        return self.descendants(erased_earlier(tenant_id, [id for id in self._heirs if id not in self.ids]))
+
+
+def erased_earlier(tenant_id: int, ids: Sequence[str]) -> set[str]:
+    """Those of the lines that were forgotten or deleted. What rests on one may still hold what it said."""
+    entries = Entry.objects.filter(tenant_id=tenant_id, action=Action.MEMORY_ERASED)
+    found = (entry for part in sql.chunks(ids) for entry in entries.filter(target__in=part))
+    return {entry.target for entry in found if entry.data.get(CASCADES)}
 
 
 def _reachable(ids: Iterable[str], edges: dict[str, list[str]]) -> set[str]:

@@ -21,7 +21,7 @@ class Notes(NotePlace):
 
     def find(self, scope: Scope) -> list[Item]:
         rows = list(Note.objects.filter(subject=scope.subject).order_by("written"))
-        rows = [row for row in rows if row.about != scope.request]
+        rows = [row for row in rows if not scope.request or row.about != scope.request]
         found = self.examine(scope, rows)
         for row in rows:
             if row.about in scope.memory_ids and not scope.whole:

@@ -147,6 +147,7 @@ def test_a_line_that_cannot_be_opened_is_never_verified_over(acme, forget):
     Memory.objects.filter(id=line).update(sealed=b"damaged" * 9)
     answer = forget("lithium", match="meaning")
     assert (answer["removed"], answer["verified_forgotten"], leaked(answer)) == ([], False, [line])
+    assert not forget("lithium", keep=[line])["verified_forgotten"]
 
 
 def test_without_its_models_forget_erases_by_words_and_verifies_nothing(acme, forget, monkeypatch, tmp_path):
