@@ -14,13 +14,15 @@ from django.db import transaction
 from compliance import deadlines
 from compliance.accounts import credentials
 from compliance.demo_people import PEOPLE, Person
+from compliance.desk import handling
 from compliance.models.requests import Request
 from compliance.recipients import register
 from compliance.requests import closing, recording
-from ledger import apikeys, jobs, tenants
+from ledger import anchors, apikeys, jobs, tenants
 from ledger.actors import Actor, Role
 from ledger.models.calls import Job
 from ledger.models.tenants import Tenant, User
+from ledger.verification import runs
 from memory import aliases, holds, lifecycle, recall, retaining, rules
 from memory.decisions import golden, training
 from memory.decisions.shapes import Question
@@ -45,6 +47,8 @@ def seed() -> tuple[str, str]:
         with transaction.atomic():
             tuning = Clinic().fill()
         jobs.run(tuning.id)
+        anchors.try_publishing(tuning.tenant_id)
+        runs.verify(runs.Mode.FULL, actor=Actor.system(tuning.tenant_id))
     admin, password = User.objects.get(email=EMAIL), secrets.token_urlsafe(12)
     credentials.set_password(admin, password, actor=Actor.command_line(admin.tenant_id))
     return EMAIL, password
@@ -144,6 +148,7 @@ class Clinic:
         closing.refuse(
             unproven, "identity", "No proof of identity came after two reminders.", actor=self.officer
         )
+        handling.record_reply(unproven, actor=self.officer)
         mistaken = record("sofia.marques", 68, self.admin)
         closing.withdraw(mistaken, "She wanted only to change how she is reminded.", actor=self.admin)
         for name, days_ago, concept in (
