@@ -47,7 +47,7 @@ PARAMETERS = {
     r"settings/retention/preview/": ["preview"],
     r"settings/retention/": ["retention"],
     r"transfer/import/": ["import"],
-    r"account/reset/": ["step", "step"],
+    r"\^account/reset/": ["step", "step"],
     r"admin/\^": ["app"],
     **{
         f"admin/\\w+/{kind}/": [kind]
