@@ -83,7 +83,7 @@ class UserAdmin(OperatedRows):
     def accepted(self, user: User) -> bool:
         return user.has_usable_password()
 
-    @admin.display(boolean=True, description="Two-step sign-in")
+    @admin.display(boolean=True, description="Two-factor authentication")
     def two_step(self, user: Any) -> bool:
         return bool(user.has_factor)
 
@@ -124,11 +124,13 @@ class UserAdmin(OperatedRows):
             mailed = False
         return self.show_once(request, "invited", title="Invitation", links=links, mailed=mailed)
 
-    @admin.action(description="Turn off two-step sign-in (lost authenticator)")
+    @admin.action(description="Turn off two-factor authentication (lost authenticator)")
     def remove_second_factor(self, request: HttpRequest, users: QuerySet[User]) -> None:
         for user in self._changeable(request, users):
             credentials.remove_second_factor(user, actor=acting_in(request, user.tenant_id))
-        self.message_user(request, "Two-step sign-in is off. They can set it up again from the account menu.")
+        self.message_user(
+            request, "Two-factor authentication is off. They can set it up again from the account menu."
+        )
 
 
 @admin.register(ApiKey, site=site)

@@ -43,7 +43,6 @@ class Page:
             response = redirect_to_login(_page_to_return_to(request))
         if isinstance(response, HttpResponseRedirect) and "HX-Request" in request.headers:
             response = HttpResponseClientRedirect(response.url)
-        add_never_cache_headers(response)
         return response
 
     def _answer(self, request: HttpRequest, user: User, arguments: dict[str, Any]) -> HttpResponseBase:
@@ -97,6 +96,18 @@ def form_errors(form: BaseForm) -> Iterator[None]:
 def problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:
     context = {"heading": HEADINGS.get(status, "This cannot be done"), "detail": detail}
     return render(request, "problem.html", context, status=status)
+
+
+def never_stored(
+    pages: Callable[[HttpRequest], HttpResponseBase],
+) -> Callable[[HttpRequest], HttpResponseBase]:
+    """Middleware, so that the sign-in pages and their secrets stay out of the browser's cache too."""
+
+    def respond(request: HttpRequest) -> HttpResponseBase:
+        add_never_cache_headers(response := pages(request))
+        return response
+
+    return respond
 
 
 def abilities(request: HttpRequest) -> dict[str, bool]:
