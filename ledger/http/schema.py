@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from functools import cache
 from http import HTTPStatus
 from typing import Any
 
@@ -11,7 +12,7 @@ from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
 
 from ledger import ids
 from ledger.http import problems
-from ledger.http.routes import Endpoint, Progress
+from ledger.http.routes import Endpoint, Progress, endpoints
 from ledger.models.calls import Job
 
 BINARY = {"schema": {"type": "string", "format": "binary"}}
@@ -21,7 +22,8 @@ class EndpointSchema(AutoSchema):
     def get_operation(
         self, path: str, path_regex: str, path_prefix: str, method: str, registry: ComponentRegistry
     ) -> dict[str, Any]:
-        self.registry = registry
+        for name, component in _described()[1].items():
+            registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, component, name))
         view: Any = self.view
         found: Endpoint = view.endpoints[method.lower()]
         summary, _, description = inspect.cleandoc(found.handler.__doc__ or "").partition("\n\n")
@@ -43,7 +45,7 @@ class EndpointSchema(AutoSchema):
         id_schema = {"type": "string", "pattern": f"^{ids.PATTERN}$"}
         names = re.findall(r"{(\w+)}", path)
         parameters = [{"name": name, "in": "path", "required": True, "schema": id_schema} for name in names]
-        for field in msgspec.structs.fields(found.hints["query"]) if "query" in found.hints else ():
+        for field in _query_fields(found):
             schema = self._schema(field.type)
             parameters.append(
                 {"name": field.encode_name, "in": "query", "required": field.required, "schema": schema}
@@ -67,12 +69,21 @@ class EndpointSchema(AutoSchema):
         return {media_type: {"schema": self._schema(annotation)}}
 
     def _schema(self, annotation: Any) -> dict[str, Any]:
-        (schema,), components = msgspec.json.schema_components(
-            [annotation], ref_template="#/components/schemas/{name}"
-        )
-        for name, component in components.items():
-            resolved = ResolvedComponent(name, ResolvedComponent.SCHEMA, component, name)
-            if resolved in self.registry and self.registry[resolved].schema != component:
-                raise TypeError(f"Two different API types are named {name}.")
-            self.registry.register_on_missing(resolved)
-        return dict(schema)
+        return _described()[0][annotation]
+
+
+@cache
+def _described() -> tuple[dict[Any, dict[str, Any]], dict[str, Any]]:
+    """Each API type's schema, and their components. Made in one go, so that namesakes get distinct names."""
+    annotations: list[Any] = [Progress, problems.Problem]
+    for found in (found for methods in endpoints.values() for found in methods.values()):
+        annotations += [found.hints.get("body"), *(field.type for field in _query_fields(found))]
+        annotations += [] if isinstance(found.answers, str) else [found.answers]
+    schemas, components = msgspec.json.schema_components(
+        annotations, ref_template="#/components/schemas/{name}"
+    )
+    return dict(zip(annotations, schemas, strict=True)), components
+
+
+def _query_fields(found: Endpoint) -> tuple[msgspec.structs.FieldInfo, ...]:
+    return msgspec.structs.fields(found.hints["query"]) if "query" in found.hints else ()
