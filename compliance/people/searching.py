@@ -147,14 +147,14 @@ def _matcher(phrase: str) -> Callable[[str], bool]:
     verbatim = regex.compile(
         rf"(?<![\p{{L}}\p{{N}}]){regex.escape(words.fold(phrase.strip()))}(?![\p{{L}}\p{{N}}])"
     )
-    terms = [term.word.bare for part in concept.parts if not part.is_identifier for term in part.terms]
-    telling = lexicon.forms(max(terms, key=len)) if terms else None
+    worded = [part for part in concept.parts if part.kind in (concepts.Kind.WORD, concepts.Kind.PERSON)]
+    longest = max(worded, key=lambda part: len(part.written), default=None)
+    telling = _forms(longest.written) if longest else set()
 
-    # Reading a line costs a hundred times more than looking its pieces up, and few lines hold the longest word.
+    # Reading a line costs far more than looking its pieces up, and few lines hold the phrase's longest word.
     @lru_cache(maxsize=100_000)
     def is_telling(piece: str) -> bool:
-        forms = (lexicon.forms(words.bare(word)) for word in words.WORD.findall(words.normal(piece)))
-        return telling is None or not all(map(telling.isdisjoint, forms))
+        return not longest or bool(telling & _forms(piece) or longest.hold(Reading(piece)))
 
     def matches(text: str) -> bool:
         if not any(map(is_telling, text.split())):
@@ -163,3 +163,9 @@ def _matcher(phrase: str) -> Callable[[str], bool]:
         return bool(verbatim.search(line.folded)) or concept.hold(line) >= Hold.DOUBTFUL
 
     return matches
+
+
+def _forms(text: str) -> set[str]:
+    return {
+        form for word in words.WORD.findall(words.normal(text)) for form in lexicon.forms(words.bare(word))
+    }
