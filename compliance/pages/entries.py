@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from compliance.pages import cursors
 from compliance.pages.guards import page
 from ledger import browsing, ids, links, tenants
 from ledger.actions import Action
@@ -15,7 +16,15 @@ from ledger.actors import Actor
 from ledger.api import evidence
 from ledger.errors import NotFound
 
-SECTIONS = {"mem": "memories", "sub": "people", "req": "requests", "rev": "reviews", "alm": "ledger/alarms"}
+SECTIONS = {
+    "mem": "memories",
+    "sub": "people",
+    "req": "requests",
+    "rev": "reviews",
+    "alm": "ledger/alarms",
+    "hld": "holds",
+    "rcp": "recipients",
+}
 
 
 class Day(forms.DateField):
@@ -41,10 +50,6 @@ class EntryFilter(forms.Form):
         who.choices = [("", "Anyone"), *tenants.actors_of(actor.tenant_id).items()]
 
 
-class Cursor(forms.Form):
-    before = forms.IntegerField(required=False, min_value=0, max_value=links.BEYOND)
-
-
 def _start_of(day: date | None, days_later: int = 0) -> datetime | None:
     if day is None:
         return None
@@ -53,16 +58,16 @@ def _start_of(day: date | None, days_later: int = 0) -> datetime | None:
 
 @page("ledger/entries", name="ledger_entries")
 def entries(request: HttpRequest, actor: Actor) -> HttpResponse:
-    filters, cursor = EntryFilter(request, actor), Cursor(request.GET)
+    filters = EntryFilter(request, actor)
     context: dict[str, object] = {"filters": filters}
-    if filters.is_valid() and cursor.is_valid():
+    if filters.is_valid():
         chosen = filters.cleaned_data
         context["entries"], context["older"] = browsing.search(
             actor.tenant_id,
             columns={name: chosen[name] for name in ("actor", "action", "target") if chosen[name]},
             since=_start_of(chosen["since"]),
             until=_start_of(chosen["until"], 1),
-            before=cursor.cleaned_data["before"],
+            before=cursors.number(request, "before"),
         )
     return render(request, "ledger/entries.html", context)
 
