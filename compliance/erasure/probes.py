@@ -32,7 +32,7 @@ STATEMENT_CHARACTERS = 200
 PROTECTIVE = ("Has opted out of marketing. Do not contact.", "Has an allergy and must not be given it.")
 
 
-class Finding(StrEnum):
+class ProbeResult(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     INCONCLUSIVE = "inconclusive"
@@ -50,7 +50,7 @@ class ProbeReading(msgspec.Struct):
     placebo: float | None = None
     used_before: list[str] = []
     used_after: list[str] = []
-    finding: Finding = Finding.INCONCLUSIVE
+    finding: ProbeResult = ProbeResult.INCONCLUSIVE
 
     @property
     def is_still_believed(self) -> bool:
@@ -136,18 +136,18 @@ def ask_after(
     return reading
 
 
-def judge(reading: ProbeReading, erased: Collection[str]) -> Finding:
+def judge(reading: ProbeReading, erased: Collection[str]) -> ProbeResult:
     if any(id in erased for id in reading.used_after):
-        return Finding.FAILED
+        return ProbeResult.FAILED
     had_control = any(id in erased for id in reading.used_before)
-    return Finding.PASSED if had_control and reading.after is not None else Finding.INCONCLUSIVE
+    return ProbeResult.PASSED if had_control and reading.after is not None else ProbeResult.INCONCLUSIVE
 
 
-def overall(readings: Sequence[ProbeReading]) -> Finding:
+def overall(readings: Sequence[ProbeReading]) -> ProbeResult:
     """The worst finding. With no probes, nothing that went could have reached a decision."""
     findings = {reading.finding for reading in readings}
-    worst_first = (Finding.FAILED, Finding.INCONCLUSIVE, Finding.PASSED)
-    return next((finding for finding in worst_first if finding in findings), Finding.NOT_NEEDED)
+    worst_first = (ProbeResult.FAILED, ProbeResult.INCONCLUSIVE, ProbeResult.PASSED)
+    return next((finding for finding in worst_first if finding in findings), ProbeResult.NOT_NEEDED)
 
 
 def questions(request: Request, readings: Sequence[ProbeReading], *, actor: Actor) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from compliance.deadlines import Regime
 from compliance.erasure import caveats, probes
-from compliance.erasure.probes import Finding
+from compliance.erasure.probes import ProbeResult
 from compliance.erasure.progress import counted
 from compliance.erasure.record import ErasureRecord
 from compliance.erasure.results import CAUSES, Cause, ErasureResults
@@ -30,14 +30,16 @@ Outcome = Request.Outcome
 
 TONES: dict[str, Tone] = {Outcome.ERASED: "good", Outcome.NOTHING_HELD: "good", Outcome.PARTLY_ERASED: "warn"}
 FINDINGS: dict[str, Text] = {
-    Finding.PASSED: Text(
+    ProbeResult.PASSED: Text(
         "Passed", "badge", "good", "Each probe used an erased record before the erasure, and none after."
     ),
-    Finding.FAILED: Text("Failed", "badge", "bad", "A probe still used an erased record."),
-    Finding.INCONCLUSIVE: Text(
+    ProbeResult.FAILED: Text("Failed", "badge", "bad", "A probe still used an erased record."),
+    ProbeResult.INCONCLUSIVE: Text(
         "Inconclusive", "badge", "warn", "A probe never found an erased record, or no model could answer it."
     ),
-    Finding.NOT_NEEDED: Text("Not needed", "badge", "neutral", "Nothing that went could reach a decision."),
+    ProbeResult.NOT_NEEDED: Text(
+        "Not needed", "badge", "neutral", "Nothing that went could reach a decision."
+    ),
 }
 ACTS: dict[str, str] = {
     Action.REQUEST_RECORDED: "Recorded the request and its date of receipt",

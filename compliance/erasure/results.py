@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import Exists, OuterRef, QuerySet
 
 from compliance.erasure import probes, progress
-from compliance.erasure.probes import Finding, ProbeReading
+from compliance.erasure.probes import ProbeReading, ProbeResult
 from compliance.models.erasures import PlanItem
 from compliance.models.requests import Request
 from ledger.actions import Action
@@ -62,7 +62,7 @@ class ErasureResults(msgspec.Struct):
     mentions: list[str]
     id_stays: bool
     retrained: list[Trained]
-    compare: Finding
+    compare: ProbeResult
     probes: list[ProbeReading]
 
     @property
@@ -98,10 +98,10 @@ def of(request: Request) -> ErasureResults:
     readings = msgspec.convert(steps["compare"]["probes"], list[ProbeReading])
     compare = probes.overall(readings)
     applies = {
-        Cause.LEAK: leaks or compare == Finding.FAILED,
+        Cause.LEAK: leaks or compare == ProbeResult.FAILED,
         Cause.KEPT: kept,
         Cause.HELD: held,
-        Cause.INCONCLUSIVE: compare == Finding.INCONCLUSIVE,
+        Cause.INCONCLUSIVE: compare == ProbeResult.INCONCLUSIVE,
         Cause.NOT_SEARCHED: not steps["residue"]["covered"],
     }
     causes = [cause for cause, is_so in applies.items() if is_so]

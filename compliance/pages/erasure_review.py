@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 
 from compliance.erasure import answers, approval, choices, groups, plans, probes, progress
 from compliance.erasure.groups import GROUPS, UNMATCHED
-from compliance.erasure.probes import Finding
+from compliance.erasure.probes import ProbeResult
 from compliance.models.erasures import PlanItem
 from compliance.models.requests import Request
 from compliance.pages.guards import form_errors, page
@@ -218,7 +218,7 @@ def _preview(case: Request, actor: Actor) -> dict[str, Any]:
         "probes": [(each, [id for id in each.reading.used_before if id in going]) for each in shown],
         "questions": [each.question for each in shown],
         "series": {"Now": series["Before"], "After the erasure": series["After"]},
-        "is_inconclusive": probes.overall(readings) == Finding.INCONCLUSIVE,
+        "is_inconclusive": probes.overall(readings) == ProbeResult.INCONCLUSIVE,
     }
 
 
