@@ -68,7 +68,7 @@ def roles_for(route):
 def guarded():
     """Reads first, and last what could remove the records that the others need."""
     found = [route for route in routes() if not re.fullmatch(PUBLIC, str(route))]
-    return sorted(found, key=lambda route: (route.method, not route.kinds))
+    return sorted(found, key=lambda route: (route.method, not route.kinds, route.pattern.endswith("erase")))
 
 
 def with_roles():
