@@ -44,6 +44,8 @@ def items(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
         choices = {
             id: word == "withhold" for id, word in request.POST.items() if word in ("withhold", "include")
         }
+        if rest := request.POST.get("rest"):
+            choices = dict.fromkeys(request.POST.getlist("unjudged"), rest != "in") | choices
         review.choose(case, choices, actor=actor)
         following = request.POST.get("following", "")
         return (
@@ -53,7 +55,11 @@ def items(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
         )
     found = review.of(case, actor=actor)
     shown = Paginator(found.candidates, PAGE).get_page(request.GET.get("page"))
-    return render(request, "access/items.html", {"case": case, "review": found, "shown": shown})
+    return render(
+        request,
+        "access/items.html",
+        {"case": case, "shown": shown, "unjudged": [each.id for each in shown if each.withheld is None]},
+    )
 
 
 @page("requests/<id:request_id>/access/provide", name="access-provide", roles=OFFICERS, methods=BOTH)

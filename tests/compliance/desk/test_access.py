@@ -102,6 +102,15 @@ def test_another_persons_line_cannot_be_put_into_the_copy(acme):
     )
 
 
+def test_one_choice_settles_the_unmarked_items_of_a_page(acme):
+    marked, *rest = acme.retain("ana.reyes", "Her son is six.", "Her mother is ill.", "Her boss is rude.")
+    case, page = Access(acme.api), acme.pages()
+    url = f"/requests/{case.id}/access/items"
+    page.post(url, {marked: "include", "rest": "out", "unjudged": page.get(url).context["unjudged"]})
+    assert [item["id"] for item in case.items()["items"] if item["withheld"]] == rest
+    assert case.items()["unjudged"] == 0
+
+
 def test_a_stranger_is_told_that_nothing_is_held(acme):
     case = Access(acme.api, "stranger")
     assert case.provide().json()["outcome"] == "nothing_held"
