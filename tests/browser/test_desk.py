@@ -47,7 +47,7 @@ def test_a_hold_blocks_an_api_delete_until_it_is_released(site, page):
     expect(page.get_by_role("link", name="Legal hold")).to_have_count(1)
 
     assert site.api.post("/v1/memory/delete", json={"memory_id": line, "hard": True}).status_code == 409
-    site.api.post("/v1/memory/delete", json={"subject": "ana"})
+    assert site.api.post("/v1/memory/delete", json={"subject": "ana"}).status_code == 409
     assert call(site, "memory/list", subject="ana")["count"] == 1
 
     follow(page, "Legal hold")

@@ -62,7 +62,7 @@ def test_each_of_two_holds_must_be_released_and_releasing_twice_is_one_entry(acm
     ]
     assert acme.api.read("holds")["reasons"] == {second: "Two"}
     assert len(holds.covers_in_ledger(acme.tenant.pk)) == 1
-    acme.api.post("/v1/memory/delete", {"subject": "ana"})
+    assert acme.api.post("/v1/memory/delete", {"subject": "ana"}).status_code == 409
     assert texts(acme.api) == ["Likes tea."]
 
 

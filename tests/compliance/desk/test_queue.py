@@ -162,9 +162,7 @@ def test_a_ccpa_request_is_listed_until_it_is_acknowledged(acme):
 
 
 def test_a_new_calendar_moves_the_open_deadlines(acme):
-    case = recording.record(
-        "ana", received_on=date(2026, 2, 17), regime="gdpr", actor=acme.api.actor
-    )
+    case = recording.record("ana", received_on=date(2026, 2, 17), regime="gdpr", actor=acme.api.actor)
     admin, form = acme.pages(acme.admin), {"time_zone": "Europe/Dublin", "holiday_calendar": "xx"}
     assert "No such calendar" in admin.post("/settings/edit", form).text
     assert admin.post("/settings/edit", form | {"holiday_calendar": "ie"}).status_code == 302
