@@ -114,7 +114,9 @@ def _tasks(case: Request, *, may_change: bool) -> list[Task]:
             f"{base}/identity" if may_change and case.state == State.RECORDED else "",
             asked,
         ),
-        Task("Review what is held", f"{base}/items", _found(case) if plan.digest else ""),
+        Task(
+            "Review what is held", f"{base}/items", _found(case) if plan.digest and case.is_undecided else ""
+        ),
         Task("Check and approve", f"{base}/check" if case.is_undecided else ""),
         Task("Erase, check and tell recipients", f"{base}/progress"),
         Task("Read the report and reply", f"{base}/report"),
