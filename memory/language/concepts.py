@@ -100,7 +100,7 @@ def _parts(text: str) -> list[Part]:
             continue
         ways: list[tuple[Finder, ...]] = [(identifier,)]
         if isinstance(identifier, identifiers.Date):
-            ways.append((identifiers.Code(words.fold(piece)),))
+            ways += [(identifiers.Code(piece),)] if piece[0].isdigit() and " " not in piece else []
         elif regex.fullmatch(r"[A-Z]{2,} [0-9]{4}", piece):  # "HIV 2019" may as well be two words.
             ways.append(_finders(_word_parts(piece, text)))
         is_telling = regex.search(r"[@_]|([0-9].*){4}", piece) and not isinstance(

@@ -30,8 +30,9 @@ BLAND = (
 LEAST_COSINE = 0.05
 LEAST_GLANCE = -4.2
 TELLING_COSINE = 0.35  # From here a line is passed on whatever the small entailment model says.
+MILD_LEANING = 3.0  # The large model leans this far towards much that is merely not ruled out.
 GLANCE_WEIGHTS = (-4.54, 9.17, 0.8)
-WEIGHTS = (-8.05, 10.26, 1.23, 2.16, 5.39, -2.98)
+WEIGHTS = (-7.84, 9.71, 0.85, 1.55, 2.3, 5.76, -2.41)
 # The entailment models read Latin script only. For others, the cosine at which the odds are even, and its slope.
 EVEN_COSINE, COSINE_SLOPE = 0.5, 14.0
 
@@ -100,7 +101,9 @@ class Meaning:
         asked = [pair.question for pair in pairs]
         key = self._cosines([(each.topic, [each.held or each.missing]) for each in asked])
         key -= self._cosines([(each.topic, [each.missing]) for each in asked])
-        return np.column_stack([np.ones(len(pairs)), nearness, (about + tells) / 2, length, key, is_name])
+        leaning = (about + tells) / 2
+        sure = np.maximum(leaning - MILD_LEANING, 0)
+        return np.column_stack([np.ones(len(pairs)), nearness, leaning, sure, length, key, is_name])
 
     def _topic_cosines(self, pairs: Sequence[Pair]) -> Floats:
         return self._cosines([(pair.question.topic, [pair.sentence]) for pair in pairs])

@@ -92,7 +92,12 @@ def _places_of(part: Word, line: Reading) -> dict[int, Hold]:
 def _alone(line: Reading, at: int, hold: Hold) -> Hold:
     """Lowers the hold where the word here is also a common one, and may not be used as a name."""
     word = line.words[at]
-    if hold < Hold.CERTAIN or not lexicon.is_common(word.bare) or word.is_possessive:
+    is_common = lexicon.is_common(word.bare) or (
+        word.written.islower()
+        and lexicon.is_given_name(word.bare)
+        and line.bare_at(at - 1) in ("a", "an", "the")
+    )
+    if hold < Hold.CERTAIN or not is_common or word.is_possessive:
         return hold
     if not word.is_capitalised or line.text.isupper():
         return Hold.AMBIGUOUS
@@ -123,6 +128,8 @@ def _is_respelt(ours: Word, theirs: Word) -> bool:
     """The same name in another script, or with an umlaut spelt out or a consonant doubled."""
     if theirs.written[0].islower() or words.is_unspaced(theirs.bare):
         return False
+    if ours.is_possessive and theirs.bare == f"{ours.bare}s":  # "Crohn's", "Crohns"
+        return True
     if ours.bare.isascii() and theirs.bare.isascii():
         plain = [regex.sub(r"(?<=[aou])e(?=.)|([^aeiou])(?=\1)", "", word.bare) for word in (ours, theirs)]
         return len(ours.bare) > 4 and plain[0] == plain[1]
