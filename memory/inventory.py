@@ -12,7 +12,7 @@ from ledger.models.entries import Tombstone
 from memory import aliases
 from memory.language import concepts
 from memory.language.matching import Matcher
-from memory.lineage import Lineage
+from memory.lineage import Lineage, erased_earlier
 from memory.models.memories import Subject
 from memory.place import PLACES, UNREADABLE, Certainty, Item, Place, Scope, Step
 from memory.places.lines import Lines
@@ -102,8 +102,10 @@ def take(scope: Scope, choice: Choice = Choice()) -> Inventory:
     going = (chosen | lineage.descendants(chosen)) - choice.keep - {item.id for item in items if item.held}
     items += (rules := Rules().find(scope))
     scope = replace(scope, memory_ids=frozenset(going | choice.taken(rules)))
-    items += (others := [item for place in _places(Lines.name, Rules.name) for item in place.find(scope)])
-    found = Inventory(scope, choice, items, scope.memory_ids | choice.taken(others))
+    others = _with_leftovers(
+        scope, [item for place in _places(Lines.name, Rules.name) for item in place.find(scope)]
+    )
+    found = Inventory(scope, choice, items + others, scope.memory_ids | choice.taken(others))
     _check_choice(found, lineage)
     return found
 
@@ -141,7 +143,7 @@ def erase(
 
 def residue(scope: Scope) -> list[Item]:
     """What every place still holds, read afresh. Give it the scope of the inventory that was erased."""
-    return [item for place in _places() for item in place.check(scope)]
+    return _with_leftovers(scope, [item for place in _places() for item in place.check(scope)])
 
 
 def previews(items: Iterable[Item], *, actor: Actor) -> dict[str, str]:
@@ -150,6 +152,24 @@ def previews(items: Iterable[Item], *, actor: Actor) -> dict[str, str]:
     for item in items:
         ids[item.place].append(item.id)
     return {id: text for name in ids for id, text in PLACES[name].preview(ids[name], actor=actor).items()}
+
+
+def _with_leftovers(scope: Scope, items: list[Item]) -> list[Item]:
+    """`forget` leaves golden cases and models. Once their line has gone, nothing says which fact it held."""
+    if scope.matcher is None:
+        return items
+    gone = Tombstone.objects.filter(subject=scope.subject).values_list("id", flat=True)
+    if not (earlier := erased_earlier(scope.tenant_id, [id for id in gone if id not in scope.memory_ids])):
+        return items
+    past, known = (
+        Scope(scope.tenant_id, scope.subject, memory_ids=frozenset(earlier)),
+        {item.id for item in items},
+    )
+    found = (item for place in _places() if place.step != Step.FORGET for item in place.find(past))
+    why = "Rests on a line that was erased earlier, and may hold what that line said."
+    return items + [
+        replace(item, certainty=Certainty.POSSIBLE, why=why) for item in found if item.id not in known
+    ]
 
 
 def _places(*but: str) -> list[Place]:

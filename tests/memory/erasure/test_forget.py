@@ -137,6 +137,16 @@ def test_rules_aliases_and_notes_that_state_the_fact_go(acme, forget, ref):
     assert answer["verified_forgotten"] and list(notes.texts(written, actor=acme.system)) == written[2:]
 
 
+def test_a_golden_case_that_used_the_line_remains_also_when_asked_again(acme, forget):
+    acme.retain("ann", LITHIUM)
+    question = {"q": {"text": "She takes something."}}
+    case = acme.api.call(
+        "golden", subject="ann", state="What she takes", questions=question, expected={"q": True}
+    )
+    for _ in range(2):
+        assert [item["id"] for item in forget("lithium")["remains"]] == [case["id"]]
+
+
 def test_a_source_that_names_the_concept_is_a_leak(acme, forget):
     lines = acme.retain("ann", SAILS, source="Letter from Dr Okafor")
     assert leaked(forget("Okafor")) == lines
