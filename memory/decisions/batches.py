@@ -1,7 +1,6 @@
 """Many decisions at once, made by a worker. A result points at its lines and never copies their text."""
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
@@ -12,13 +11,9 @@ from ledger import access, chain, ids, jobs, limits, records, sql
 from ledger.actors import WRITERS, Actor
 from ledger.errors import Refused, TooLarge
 from memory import erasing, holds, subjects
-from memory.decisions import catalogue, deciding, evidence, history
+from memory.decisions import catalogue, deciding, evidence, history, presenting
 from memory.decisions.models.records import Batch, BatchRequest, Decision
-from memory.decisions.shapes import Ask, Decided, DecisionRequest, UsedLine, UsedRule
-from memory.models.memories import Memory
-from memory.models.rules import Rule
-from memory.rules import RuleText
-from memory.statements import Statement
+from memory.decisions.shapes import Ask, Decided, DecisionRequest
 
 State = BatchRequest.State
 TURN_SECONDS = 5  # Then the batch queues again, so that it never keeps an erasure waiting for a worker.
@@ -27,7 +22,7 @@ TURN_SECONDS = 5  # Then the batch queues again, so that it never keeps an erasu
 class BatchResult(msgspec.Struct, omit_defaults=True):
     """`erased`: the request, its record or a line that it used is gone. `withheld`: a restriction applies."""
 
-    state: Literal["waiting", "done", "failed", "erased", "withheld"]
+    state: Literal["done", "failed", "erased", "withheld"]
     decision: Decided | None = None
     error: str | None = None
 
@@ -58,13 +53,19 @@ def submit(requests: Sequence[DecisionRequest], *, actor: Actor) -> str:
         asks.append(Ask(request.state, request.questions, request.compare, request.placebo, model))
     with chain.writing(actor.tenant_id):
         refs = subjects.ensure([request.subject for request in requests], actor=actor)
-        batch = Batch.objects.create(id=ids.new_id("bat"), tenant_id=actor.tenant_id, total=len(asks))
-        drafts = [
-            records.Draft(ask, refs[request.subject], {"batch": batch.id, "number": number})
-            for number, (request, ask) in enumerate(zip(requests, asks, strict=True))
-        ]
-        records.create_many(BatchRequest, drafts, actor=actor)
-        jobs.start("batch", actor=actor, batch=batch.id)
+        batch = store([refs[request.subject] for request in requests], asks, actor=actor)
+        jobs.start("batch", actor=actor, batch=batch)
+    return batch
+
+
+def store(refs: Sequence[str], asks: Sequence[Ask], *, actor: Actor) -> str:
+    """Inside `chain.writing`: seal each request under its subject, and return the new batch's id."""
+    batch = Batch.objects.create(id=ids.new_id("bat"), tenant_id=actor.tenant_id, total=len(asks))
+    drafts = [
+        records.Draft(ask, ref, {"batch": batch.id, "number": number})
+        for number, (ref, ask) in enumerate(zip(refs, asks, strict=True))
+    ]
+    records.create_many(BatchRequest, drafts, actor=actor)
     return batch.id
 
 
@@ -115,31 +116,14 @@ def status(id: str, *, actor: Actor) -> BatchStatus:
 
 
 def _outcomes(requests: list[BatchRequest], actor: Actor) -> dict[str, Decided]:
-    """By request. A line that has been masked or soft-deleted since is not shown."""
+    """By request."""
     rows = [
         row
         for part in sql.chunks(requests)
         for row in Decision.objects.filter(request__in=[r.id for r in part])
     ]
-    shown = list(evidence.still_there(list({id for row in rows for id in row.used.split()})))
-    lines = records.open_many(Memory.objects.defer("vector").in_bulk(shown).values(), Statement)
-    rules = records.open_many(Rule.objects.in_bulk(shown).values(), RuleText)
-    results, outcomes, read = history.opened(rows), {}, defaultdict(set)
-    for row in rows:
-        if result := results.get(row.id):
-            outcome = outcomes[row.request] = Decided(
-                result.answers,
-                [UsedLine(id, lines[id].text) for id in row.used.split() if id in lines],
-                [UsedRule(id, rules[id].text) for id in row.used.split() if id in rules],
-                result.without_memory,
-                result.placebo,
-                result.model,
-                row.id,
-            )
-            read[row.subject].update(outcome.used())
-    for subject, used in read.items():
-        access.record("decision", subject, sorted(used), actor=actor)
-    return outcomes
+    shown = presenting.outcomes(rows, actor=actor)
+    return {row.request: shown[row.id] for row in rows if row.id in shown}
 
 
 def delete(id: str, *, actor: Actor, cause: str = "delete") -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """Answering questions about a subject from a state, the subject's lines and its rules."""
 
+import math
 from collections.abc import Callable, Collection
 
 from ledger import access
@@ -21,19 +22,24 @@ from memory.decisions.shapes import (
 )
 
 
-def decide(request: DecisionRequest, *, actor: Actor) -> Decided:
-    """Answer, keep a record for quality reports, and log the read. The state is not stored."""
+def decide(request: DecisionRequest, *, actor: Actor, deadline: float = math.inf) -> Decided:
+    """Answer, keep a record for quality reports, and log the read. The state is not stored.
+
+    Past the deadline it raises `engine.OutOfTime`, and has recorded nothing.
+    """
     actor.require(WRITERS)
     subject = subjects.find(request.subject, tenant_id=actor.tenant_id)
     ref = subject.id if subject else ""
-    outcome = weigh(ref, request, tenant_id=actor.tenant_id)
+    outcome = weigh(ref, request, tenant_id=actor.tenant_id, deadline=deadline)
     outcome.id = history.record(ref, request, outcome, tenant_id=actor.tenant_id)
     if ref:
         access.record("decision", ref, outcome.used(), actor=actor)
     return outcome
 
 
-def weigh(subject: str, ask: Ask, *, tenant_id: int, without: Collection[str] = ()) -> Decided:
+def weigh(
+    subject: str, ask: Ask, *, tenant_id: int, without: Collection[str] = (), deadline: float = math.inf
+) -> Decided:
     """A decision that leaves no record, as if the lines, rules and aliases in `without` were gone.
 
     `subject` is a reference. If something that it used is erased meanwhile, it is made again.
@@ -41,7 +47,7 @@ def weigh(subject: str, ask: Ask, *, tenant_id: int, without: Collection[str] = 
     ask.check()
     model = catalogue.find(ask.model, tenant_id=tenant_id) if ask.model else None
     head = catalogue.usable_head(model) if model else None
-    reader = Reader(describe(ask.state))
+    reader = Reader(describe(ask.state), deadline)
 
     def answers(lines_for: Callable[[str, Question], list[str]]) -> Answers:
         return {
@@ -63,7 +69,7 @@ def weigh(subject: str, ask: Ask, *, tenant_id: int, without: Collection[str] = 
             lambda id, question: evidence.placebo(len(found.texts(id)), question, reader)
         )
     if gone := set(outcome.used()) - evidence.still_there(outcome.used()):
-        return weigh(subject, ask, tenant_id=tenant_id, without={*without, *gone})
+        return weigh(subject, ask, tenant_id=tenant_id, without={*without, *gone}, deadline=deadline)
     return outcome
 
 

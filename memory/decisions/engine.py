@@ -6,6 +6,7 @@ lines drown one another. The constants are rounded from trials; docs/decisions.m
 
 import math
 import textwrap
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,9 +25,14 @@ SAME_TOPIC = 0.5  # The cosine from which one line can take back another.
 SHYNESS = {hub.JUDGE: 1.75, hub.EXAMINER: 0.75}  # Log odds by which each underrates a true paraphrase.
 DOUBT = 0.08, 0.97
 SECOND_OPINIONS = 2  # For each statement.
+WARNING = 0.8  # The examiner's probability of contradiction from which a line warns against an option.
 FLOOR = 1e-3
 SUREST = 0.995
 SILENT = -5.0  # The judge's log odds for a text that says nothing of the matter.
+
+
+class OutOfTime(Exception):
+    """A reader has passed its deadline."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +57,9 @@ def _log_odds(chances: Floats) -> Floats:
 class Reader:
     """Reads for one state. It remembers the models' outputs, so a comparison repeats no work."""
 
-    def __init__(self, state: str) -> None:
+    def __init__(self, state: str, deadline: float = math.inf) -> None:
         self.state = state.strip()
+        self._deadline = deadline  # By `time.monotonic`.
         self._vectors: dict[str, Floats] = {}
         self._judged: dict[hub.Role, dict[tuple[str, str], Floats]] = defaultdict(dict)
 
@@ -148,7 +155,15 @@ class Reader:
             evidence[number] = self._entails(lines, claim).max(initial=0)
             if reverse := opposite(claim):
                 logits[number] += 2 * math.log(self._read_proposal(claim, reverse, state, lines)[0] + FLOOR)
+            logits[number] += 2 * math.log(1 - self._warning(option, claim, lines) + FLOOR)
         return Reading(logits, evidence)
+
+    def _warning(self, option: str, claim: str, lines: Sequence[str]) -> float:
+        """How surely a line that names the option speaks against it. The judge takes any mention for support."""
+        named = set(words.terms(option))
+        naming = [line for line in lines if named.intersection(words.terms(line))]
+        against = self._judge(naming, claim, hub.EXAMINER)[:, CONTRADICTION]
+        return float(against[against > WARNING].max(initial=0))
 
     def _support(self, statement: str, state: str, lines: Sequence[str]) -> tuple[float, float]:
         """How strongly the state entails the statement, and the best line, alone or by what it adds."""
@@ -208,5 +223,7 @@ class Reader:
     def _judge(self, premises: Sequence[str], hypothesis: str, role: hub.Role = hub.JUDGE) -> Floats:
         pairs, judged = [(premise, hypothesis) for premise in premises], self._judged[role]
         if new := [pair for pair in dict.fromkeys(pairs) if pair not in judged]:
+            if time.monotonic() > self._deadline:
+                raise OutOfTime
             judged.update(zip(new, entailment.judge(new, role), strict=True))
         return np.array([judged[pair] for pair in pairs], np.float32).reshape(-1, 3)

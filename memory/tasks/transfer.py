@@ -1,7 +1,7 @@
 from functools import partial
 from typing import Any
 
-from ledger import jobs
+from ledger import chain, jobs
 from ledger.actors import Actor
 from ledger.models.calls import Job
 from memory.transfer import claiming, importing, replay, uploads
@@ -20,6 +20,12 @@ def _claimed(actor: Actor, done: dict[str, Any]) -> claiming.Claimed:
 @jobs.kind(claiming.JOB, present=_claimed)
 def run_claim(job: Job, actor: Actor, import_id: str, **counts: int) -> dict[str, Any]:
     return run_import(job, actor, import_id) | counts
+
+
+@jobs.kind(claiming.MOVE_JOB)
+def run_move(job: Job, actor: Actor, source: str, target: str) -> claiming.Claimed:
+    with chain.writing(actor.tenant_id):
+        return claiming.move(source, target, actor=actor)
 
 
 @jobs.periodic(60)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from ledger import chain, limits, records, refiling, sql
+from ledger import chain, jobs, limits, records, refiling, sql
 from ledger.actions import Action
 from ledger.actors import WRITERS, Actor
 from ledger.errors import Conflict, Refused
@@ -14,7 +14,8 @@ from memory.models.memories import Memory, Subject
 from memory.transfer import importing, replay
 from memory.transfer.reading import Options
 
-JOB = "claim"
+JOB, MOVE_JOB = "claim", "move"
+AT_ONCE = 5_000  # The most lines that a request moves itself.
 # Called with the two references in the claiming transaction, before anything moves. Each may refuse.
 before_claiming: list[Callable[[str, str], None]] = []
 
@@ -30,14 +31,19 @@ class Claimed(msgspec.Struct):
     file: importing.ImportResult | None = None
 
 
-def claim_subject(name: str, into: str, *, actor: Actor) -> Claimed:
+def claim_subject(name: str, into: str, *, actor: Actor) -> Claimed | Job:
     """Move all that is held on one subject to another, and erase the first one's id. Nothing is copied."""
     actor.require(WRITERS)
     if name == into:
         raise Refused("A subject cannot be claimed into itself.", field="subject")
     with chain.writing(actor.tenant_id):
         source = subjects.find(name, tenant_id=actor.tenant_id)
-        return _move(source.id, into, actor) if source else Claimed()
+        if source is None:
+            return Claimed()
+        target = subjects.ensure([into], actor=actor)[into]
+        if Memory.objects.filter(subject=source.id)[AT_ONCE:].exists():
+            return jobs.start(MOVE_JOB, actor=actor, source=source.id, target=target)
+        return move(source.id, target, actor=actor)
 
 
 def claim_export(data: bytes, into: str, *, actor: Actor) -> Job:
@@ -57,9 +63,9 @@ def claim_export(data: bytes, into: str, *, actor: Actor) -> Job:
     importing.plan(file, actor=actor)  # a file with a mistake must move nothing
     claimed = Claimed()
     with chain.writing(actor.tenant_id):
-        for name in subjects.names(owners, actor=actor).values():
+        for source, name in subjects.names(owners, actor=actor).items():
             if name != into:
-                claimed = claim_subject(name, into, actor=actor)
+                claimed = move(source, subjects.ensure([into], actor=actor)[into], actor=actor)
     for row in file.rows.values():
         row.subject = into
     started = importing.stage(importing.plan(file, actor=actor, former_names=tuple(former)), actor=actor)
@@ -68,10 +74,14 @@ def claim_export(data: bytes, into: str, *, actor: Actor) -> Job:
     )
 
 
-def _move(source: str, into: str, actor: Actor) -> Claimed:
+def move(source: str, target: str, *, actor: Actor) -> Claimed:
+    """Inside `chain.writing`: `claim_subject` by references. Either may have been erased while a job waited."""
+    if not Subject.objects.filter(id=source).exists():
+        return Claimed()
+    if not Subject.objects.filter(id=target).exists():
+        raise Conflict("The claiming subject has just been erased, so nothing was moved.", field="subject")
     if holds.held([(source, source)]):
         raise Conflict("A hold covers the subject to be claimed. An officer must release it first.")
-    target = subjects.ensure([into], actor=actor)[into]
     listing.require_unrestricted(target, actor=actor)
     for hook in before_claiming:
         hook(source, target)

@@ -1,13 +1,17 @@
+import time
 from typing import Annotated
 
 import msgspec
+from django.http import HttpResponse
 from msgspec import Meta
 
 from ledger.actors import EVERYONE, Actor
 from ledger.http.bodies import Body
-from ledger.http.routes import endpoint
+from ledger.http.routes import PATIENCE_SECONDS, endpoint, job_response
 from ledger.limits import Id
-from memory.decisions import batches, deciding, history, quality
+from ledger.models.calls import Job
+from memory.decisions import batches, deciding, deferring, history, quality
+from memory.decisions.engine import OutOfTime
 from memory.decisions.shapes import Decided, DecisionRequest, Expected
 from memory.language import hub, network
 
@@ -41,12 +45,15 @@ class BatchToDelete(Body):
     id: Id
 
 
-@endpoint("POST", "decisions", writes=False)
-def decide(actor: Actor, body: DecisionRequest) -> Decided:
+@endpoint("POST", "decisions", writes=False, answers=Decided)
+def decide(actor: Actor, body: DecisionRequest) -> Decided | Job | HttpResponse:
     """Answer questions from a state and what is remembered of the subject, with the lines used."""
     network.keep_loaded(hub.ENCODER)
     network.keep_loaded(hub.JUDGE)
-    return deciding.decide(body, actor=actor)
+    try:
+        return deciding.decide(body, actor=actor, deadline=time.monotonic() + PATIENCE_SECONDS)
+    except OutOfTime:  # The caller has waited long enough, so this does not wait for the job as well.
+        return job_response(deferring.start(body, actor=actor), actor)
 
 
 @endpoint("POST", "decisions/<id:decision_id>/label")

@@ -6,7 +6,7 @@ import msgspec
 from ledger import jobs, tombstones
 from ledger.actors import Actor
 from ledger.models.calls import Job
-from memory.decisions import batches, catalogue, history, training
+from memory.decisions import batches, catalogue, deferring, history, training
 from memory.decisions.catalogue import Trained
 from memory.place import Scope
 
@@ -30,6 +30,11 @@ def retrain(job: Job, actor: Actor, model: str, subject: str) -> Trained:
 @jobs.kind("batch")
 def decide_batch(job: Job, actor: Actor, batch: str) -> None:
     batches.take_turn(batch, actor=actor)
+
+
+@jobs.kind(deferring.JOB, present=lambda actor, done: deferring.answer(done["id"], actor=actor))
+def decide_later(job: Job, actor: Actor, batch: str) -> dict[str, str | None]:
+    return {"id": deferring.run(batch, actor=actor)}
 
 
 @jobs.periodic(600, queue="jobs")

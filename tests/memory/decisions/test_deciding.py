@@ -3,10 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from ledger import jobs
 from ledger.models.reads import Read
 from memory import erasing, subjects
 from memory.decisions import deciding, evidence, history
-from memory.decisions.models.records import Decision
+from memory.decisions.api import decisions as routes
+from memory.decisions.models.records import Batch, BatchRequest, Decision
 from memory.decisions.shapes import Ask, Question
 from memory.models.holds import Hold
 from memory.models.memories import Memory
@@ -94,6 +96,60 @@ def test_a_choice_follows_the_memory(acme):
     answer = decide(acme, state={"flight": "LH 400"}, questions=questions)["answers"]["seat"]
     assert answer["choice"] == "window"
     assert sum(answer["probabilities"].values()) == pytest.approx(1, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("line", "question", "choice"),
+    [
+        ("Is allergic to penicillin.", "Which antibiotic should we prescribe?", "doxycycline"),
+        ("Is allergic to penicillin.", "What is the patient allergic to?", "penicillin"),
+        ("Responded well to penicillin.", "Which antibiotic should we prescribe?", "penicillin"),
+    ],
+)
+def test_a_choice_avoids_an_option_only_if_a_line_warns_against_it(acme, line, question, choice):
+    acme.retain("harlow", line)
+    questions = {"drug": {"text": question, "options": ["penicillin", "doxycycline"]}}
+    assert (
+        decide(acme, state="A chest infection.", questions=questions)["answers"]["drug"]["choice"] == choice
+    )
+
+
+@pytest.fixture
+def deferred(acme, monkeypatch):
+    """Makes a decision that runs out of time, and gives its Location and a function that runs its job."""
+
+    def defer(**changes):
+        with monkeypatch.context() as patch:
+            patch.setattr(routes, "PATIENCE_SECONDS", 0)
+            patch.setattr(jobs, "send", lambda *arguments: None)
+            response = acme.agent.post("/v1/decisions", LAUNCH | changes)
+        assert response.status_code == 202
+        return response["Location"], lambda: jobs.run(response.json()["job"])
+
+    return defer
+
+
+@pytest.mark.parametrize("subject", ["harlow", "nobody"])
+def test_a_slow_decision_answers_202_and_then_the_same_and_keeps_no_state(acme, deferred, subject):
+    acme.retain("harlow", *LINES)
+    location, work = deferred(subject=subject, compare=True)
+    assert acme.agent.get(location).status_code == 202
+    work()
+    late = acme.agent.get(location).json()
+    assert late | {"id": ""} == decide(acme, subject=subject, compare=True) | {"id": ""}
+    assert acme.agent.call(f"decisions/{late['id']}/label", answers={"out": True}) == {"labels": 1}
+    assert not BatchRequest.objects.exists() and not Batch.objects.exists()
+
+
+def test_a_slow_decision_goes_with_its_subject_and_with_its_line(acme, deferred):
+    ids = acme.retain("harlow", *LINES)
+    answered, work = deferred()
+    work()
+    erase(acme, ids[1])
+    waiting, work = deferred()
+    assert acme.agent.call("memory/delete", subject="harlow")["erased"]["batches"] == 1
+    work()
+    assert [acme.agent.get(location).status_code for location in (answered, waiting)] == [404, 404]
 
 
 def test_a_fact_is_found_in_a_long_line_and_in_a_long_state(acme):

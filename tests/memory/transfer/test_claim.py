@@ -2,11 +2,12 @@ import pytest
 from django.utils import timezone
 
 from ledger import chain, records, vault
+from ledger.models.calls import Job
 from ledger.models.vault import VaultKey
 from ledger.verification import runs
 from memory import holds
 from memory.models.memories import Memory, Subject
-from memory.transfer import exporting
+from memory.transfer import claiming, exporting
 from tests.support.transfer import about, exported, imported, rows, texts
 
 
@@ -31,6 +32,13 @@ def test_a_claimed_subject_keeps_its_ids_times_pointers_states_and_history(acme,
     assert len(exporting.exports_of(new, tenant_id=acme.tenant.pk)) == 2
     assert runs.verify("full", actor=acme.system).valid
     assert claim(acme, from_subject="mira").json()["moved"] == 0
+
+
+def test_a_large_subject_is_claimed_by_a_job_with_the_same_answer(acme, history, monkeypatch):
+    monkeypatch.setattr(claiming, "AT_ONCE", 8)
+    assert claim(acme, from_subject="mira").json() == {"moved": 9, "other_records": 3, "file": None}
+    assert "mira" not in str(Job.objects.get(kind=claiming.MOVE_JOB).arguments)
+    assert texts(acme.api) == [] != texts(acme.api, "mira-2")
 
 
 def test_erasing_the_claimant_leaves_nothing_of_the_claimed(acme):
