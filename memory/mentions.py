@@ -1,7 +1,7 @@
 """Finding a person in other subjects' memories. It reads the whole tenant, so it belongs in a job."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 
@@ -20,6 +20,16 @@ PAGE = 5_000
 
 def scan(scope: Scope, progress: Callable[[int], None] = lambda lines_read: None) -> list[str]:
     """The ids of other subjects' lines that name the person and, if the scope has a concept, may state it."""
+    find = finder(scope)
+    found: list[str] = []
+    for page, lines in enumerate(_pages(scope)):
+        found += find(lines)
+        progress(page * PAGE + len(lines))
+    return found
+
+
+def finder(scope: Scope) -> Callable[[Mapping[str, str]], list[str]]:
+    """Gives the ids of those texts that name the person and, if the scope has a concept, may state it."""
     groups = list(aliases.of_subject(scope.subject).values())
     spellings = _spellings(scope)
     names = list(_parsed(spellings, groups))
@@ -28,15 +38,15 @@ def scan(scope: Scope, progress: Callable[[int], None] = lambda lines_read: None
         word[:3] for name in chain(spellings, *groups) for word in regex.findall(r"[^\W_]+", words.fold(name))
     }
     clue = re.compile("|".join([r"[^\x00-\x7f]", *starts]))
-    found: list[str] = []
-    for page, lines in enumerate(_pages(scope) if names else ()):
+
+    def find(texts: Mapping[str, str]) -> list[str]:
         naming = {
-            id: text for id, text in lines.items() if clue.search(text.lower()) and _is_named(names, text)
+            id: text for id, text in texts.items() if clue.search(text.lower()) and _is_named(names, text)
         }
         verdicts = scope.verdicts(list(naming.values()))
-        found += [id for id, verdict in zip(naming, verdicts, strict=True) if scope.whole or verdict.match]
-        progress(page * PAGE + len(lines))
-    return found
+        return [id for id, verdict in zip(naming, verdicts, strict=True) if scope.whole or verdict.match]
+
+    return find
 
 
 def _is_named(names: list[concepts.Concept], text: str) -> bool:
