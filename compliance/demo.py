@@ -151,6 +151,7 @@ class Clinic:
         handling.record_reply(unproven, actor=self.officer)
         mistaken = record("sofia.marques", 68, self.admin)
         closing.withdraw(mistaken, "She wanted only to change how she is reminded.", actor=self.admin)
+        handling.record_reply(mistaken, actor=self.admin)
         for name, days_ago, concept in (
             ("tomas.weber", 26, "diabetes"),
             ("maren.holt", 17, "marketing emails"),

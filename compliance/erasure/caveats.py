@@ -28,11 +28,18 @@ def what_remains(record: ErasureRecord, reader: Reader) -> Iterator[Block]:
             until,
         ),
         (
-            "The ledger's entries",
-            "Opaque ids and commitments. A commitment cannot be tested once its key is destroyed.",
+            "The ledger's entries, and the access log",
+            "Opaque ids, times and commitments. A commitment cannot be tested once its key is destroyed.",
             "Permanently",
         ),
     ]
+    if remains.other_requests:
+        others = _listed("The record of the person's other requests", remains.other_requests)
+        rows.append((others, "Who asked, and the remaining notes, sealed.", "24 months after each one closes"))
+    if remains.decisions_until:
+        why = "Sealed answers that used no erased record. They hold no state and no question's wording."
+        decisions = f"{counted(remains.decisions, 'decision record')} about the person"
+        rows.append((decisions, why, f"{reader.when(remains.decisions_until)}, unless a hold applies"))
     if found:
         rows += _still_stored(found, reader)
     if found and found.erased:
@@ -130,6 +137,8 @@ def not_checked(record: ErasureRecord, reader: Reader) -> Iterator[str]:
         if record.mentions_searched_at:
             searched = reader.when(record.mentions_searched_at)
             yield f"Other people's memories, beyond a search for the person's name on {searched}."
+        else:
+            yield "Other people's memories, which may mention the person. They were not searched."
         yield "The raw conversations, and whatever your agents and recipients keep in their own systems."
         if others := record.remains.readers_not_told:
             names = ", ".join(map(reader.name, others))

@@ -7,6 +7,7 @@ from hashlib import sha256
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from compliance.erasure import bystanders
 from compliance.models.erasures import Plan, PlanItem
 from compliance.models.requests import Request
 from compliance.requests import recording, texts
@@ -82,7 +83,7 @@ def refresh(request: Request, progress: Progress = lambda lines_read: None) -> P
             judged = mentioning(request) & (choice.also | choice.keep)
             known = plan.digest and _is_quiet_since(request, plan.searched_to)
             others = mentioning(request) if known else judged | frozenset(mentions.scan(scope, progress))
-            items = _take(replace(scope, mentions=others), choice).items
+            items = bystanders.added_to(_take(replace(scope, mentions=others), choice)).items
         with chain.writing(request.tenant_id):
             request.refresh_from_db()
             if request.is_undecided and searched_for == (request.subject, request.concept, _choice(request)):

@@ -5,9 +5,10 @@ from datetime import date, timedelta
 
 import msgspec
 from django.db import connections
+from django.db.models import Count, Max
 
 from compliance import deadlines
-from compliance.erasure import plans, progress, results
+from compliance.erasure import bystanders, plans, progress, results
 from compliance.erasure.progress import ErasureStep
 from compliance.erasure.results import ErasureResults
 from compliance.models.requests import Request
@@ -18,7 +19,10 @@ from ledger import alarms, chain, ids, sql
 from ledger.actions import Action
 from ledger.actors import Actor
 from ledger.models.entries import Entry, Tombstone
+from memory.decisions import history
+from memory.decisions.models.records import Decision
 from memory.place import PLACES
+from memory.places.lines import Mentions
 from memory.transfer import exporting, replay
 
 
@@ -42,7 +46,12 @@ class OutsideCopy(msgspec.Struct):
 
 
 class Remains(msgspec.Struct):
+    """`other_requests` are the person's other requests whose record is still kept."""
+
     who_asked_until: date | None
+    other_requests: list[str] = []
+    decisions: int = 0
+    decisions_until: date | None = None
     fingerprints: int = 0
     fingerprints_until: date | None = None
     backups_until: date | None = None
@@ -52,7 +61,10 @@ class Remains(msgspec.Struct):
 
 
 class ErasureRecord(msgspec.Struct):
-    """`results` is None for a request that was refused or withdrawn. `places` names every place that was searched."""
+    """`results` is None for a request that was refused or withdrawn. `places` names every place there is.
+
+    They were not `searched` if the person was not on record, or if another erasure had taken the concept.
+    """
 
     reference: str
     outcome: str
@@ -68,6 +80,7 @@ class ErasureRecord(msgspec.Struct):
     results: ErasureResults | None = None
     digest: str = ""
     places: dict[str, str] = {}
+    searched: bool = False
     mentions_searched_at: str = ""
     asked_again: int = 0
     steps: list[ErasureStep] = []
@@ -126,14 +139,19 @@ def _acts(entries: list[Entry]) -> Iterator[Act]:
 
 
 def _add_the_run(record: ErasureRecord, request: Request, erased: list[str], actor: Actor) -> None:
-    plan, residue = plans.of(request), progress.finished(request)["residue"]
+    plan, steps = plans.of(request), progress.finished(request)
+    residue = steps["residue"]
     record.digest = plan.digest
     record.places = {name: place.label for name, place in PLACES.items()}
-    record.mentions_searched_at = ids.timestamp(plan.searched_at) if plan.searched_at else ""
+    record.searched = steps["control"].result["searched"]
+    if record.searched and plan.searched_at:
+        record.mentions_searched_at = ids.timestamp(plan.searched_at)
     record.asked_again = residue.result["asked"]
     record.steps = progress.steps(request)
     record.recipients = telling.summary(request)
     record.open_alarms = len(alarms.open_alarms(request.tenant_id))
+    if request.subject:
+        _add_other_records(record.remains, request)
     if erased:
         remains, days = record.remains, request.tenant.backup_days
         guarded = replay.remaining(request.subject, tenant_id=request.tenant_id)
@@ -146,11 +164,23 @@ def _add_the_run(record: ErasureRecord, request: Request, erased: list[str], act
         ]
 
 
+def _add_other_records(remains: Remains, request: Request) -> None:
+    others = Request.objects.filter(subject=request.subject).exclude(id=request.id).order_by("number")
+    remains.other_requests = [each.reference for each in others if each.is_open or each.record_kept_until]
+    decided = Decision.objects.filter(subject=request.subject).aggregate(count=Count("id"), last=Max("created"))
+    if decided["count"]:
+        remains.decisions = decided["count"]
+        remains.decisions_until = (decided["last"] + history.KEPT_FOR).date()
+
+
 def _copies(request: Request, erased: list[str], before: int) -> list[OutsideCopy]:
-    exports = exporting.exports_of(request.subject, tenant_id=request.tenant_id)
-    downloads = copies.outside(
-        request.subject, None if request.whole else erased, tenant_id=request.tenant_id
-    )
-    found = [OutsideCopy("", each.ts, each.actor, each.position) for each in exports]
-    found += [OutsideCopy(each.reference, each.ts, each.actor, each.position) for each in downloads]
-    return sorted((copy for copy in found if copy.position < before), key=lambda copy: copy.position)
+    """Of the person's records, and of the mentions that went."""
+    mentions = plans.ids(request.items.filter(erased=True, place=Mentions.name))
+    wanted = {request.subject: None if request.whole else frozenset(erased), **bystanders.owners(mentions)}
+    found = {}
+    for subject, records in wanted.items():
+        for export in exporting.exports_of(subject, tenant_id=request.tenant_id):
+            found[export.ts, ""] = OutsideCopy("", export.ts, export.actor, export.position)
+        for each in copies.outside(subject, records, tenant_id=request.tenant_id):
+            found[each.ts, each.about] = OutsideCopy(each.reference, each.ts, each.actor, each.position)
+    return sorted((copy for copy in found.values() if copy.position < before), key=lambda copy: copy.position)

@@ -155,12 +155,7 @@ def _erased(record: ErasureRecord, found: ErasureResults) -> Section:
 
 
 def _checked(record: ErasureRecord, found: ErasureResults) -> Section:
-    how = "Every place was read again after the erasure"
-    how += (
-        f", recall was asked {counted(record.asked_again, 'question')}, and what is left was judged by meaning."
-        if record.asked_again
-        else "."
-    )
+    how = _how_checked(record)
     forgotten = (
         Text("Yes", "badge", "good", how) if found.verified_forgotten else Text("No", "badge", "warn", how)
     )
@@ -180,6 +175,17 @@ def _checked(record: ErasureRecord, found: ErasureResults) -> Section:
         ]
     )
     return Section("What the system checked", [facts, *compare_blocks(found)])
+
+
+def _how_checked(record: ErasureRecord) -> str:
+    if not record.searched:
+        return "No search could run: the person was not on record, or another erasure had taken the concept."
+    if not record.asked_again:
+        return "Every place was read again after the erasure."
+    return (
+        f"Every place was read again after the erasure, recall was asked {counted(record.asked_again, 'question')}, "
+        "and what is left was judged by meaning."
+    )
 
 
 def compare_blocks(found: ErasureResults) -> Iterator[Block]:

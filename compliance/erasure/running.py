@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 import msgspec
+from django.db.models import Exists, OuterRef
 
-from compliance.erasure import plans, probes, progress, results
+from compliance.erasure import bystanders, plans, probes, progress, results
 from compliance.erasure.probes import ProbeReading
 from compliance.models.erasures import FinishedStep, PlanItem
 from compliance.models.requests import Request
@@ -18,14 +19,15 @@ from ledger import anchors, chain, records, sql, tombstones
 from ledger.actions import Action
 from ledger.actors import Actor
 from ledger.errors import Conflict
+from ledger.models.entries import Tombstone
 from ledger.models.sealed import Note
 from memory import forgetting, holds, inventory
 from memory.decisions import training
 from memory.deleting import PORTION
 from memory.inventory import Choice, Inventory
-from memory.models.memories import Memory
+from memory.models.memories import Memory, Subject
 from memory.place import PLACES, Certainty, Item, Scope, Step
-from memory.places.lines import Lines
+from memory.places.lines import Lines, Mentions
 
 Chosen = PlanItem.Choice
 # How often the residue check erases copies that keep arriving, before it reports them as leaks.
@@ -59,7 +61,8 @@ class Run:
 
     def control(self) -> None:
         asked = probes.ask_before(self.request, probes.going(self.request)) if self.base else []
-        with self._finishing("control") as result:
+        searched = bool(self.base) and Subject.objects.filter(id=self.request.subject).exists()
+        with self._finishing("control", searched=searched) as result:
             for reading, text in asked:
                 reading.note = reading.note or texts.add(
                     self.request, texts.Kind.PROBE, text, actor=self.actor
@@ -74,11 +77,14 @@ class Run:
         self._erase_for("golden", Step.GOLDEN)
 
     def models(self) -> None:
-        retrained = []
+        retrained, own = [], self._scope()
+        scopes = [own, *bystanders.scopes(own, self._erased_mentions())] if own else []
         for model in sorted(plans.ids(self.request.items.filter(choice=Chosen.RETRAIN, held=False))):
-            scope = self._scope()
-            if scope and not any(item.held for item in PLACES["models"].find(scope) if item.id == model):
-                retrained.append(training.retrain_without(scope, model, actor=self.actor, cause=self.cause))
+            found = (item for scope in scopes for item in PLACES["models"].find(scope))
+            if scopes and not any(item.held for item in found if item.id == model):
+                for scope in scopes:
+                    trained = training.retrain_without(scope, model, actor=self.actor, cause=self.cause)
+                retrained.append(trained)
         self._erase_for("models", Step.MODELS, retrained=retrained)
 
     def compare(self) -> None:
@@ -97,11 +103,8 @@ class Run:
             )
             outcome = forgetting.check(found.scope, choice, self.questions, actor=self.actor)
             left, seen = outcome.leaks + outcome.remains, {item.id for item in found.items}
-            left += [
-                item
-                for item in found.staying
-                if item.certainty == Certainty.MENTION and item.id in choice.also
-            ]
+            reported = {item.id for item in left}
+            left += [item for id, item in self._out_of_sight(found).items() if id not in reported]
             if self.request.whole and (again := recording.find_subject(self.request)) not in (
                 "",
                 found.scope.subject,
@@ -159,6 +162,18 @@ class Run:
             )
             FinishedStep.objects.create(request=self.request, name=name, result=result, position=position)
 
+    def _erased_mentions(self) -> frozenset[str]:
+        return plans.ids(self.request.items.filter(erased=True, place=Mentions.name))
+
+    def _out_of_sight(self, found: Inventory) -> dict[str, Item]:
+        """What is left that the check may not see: others' records, and matches by an id or alias that went."""
+        unjudged = self.request.items.filter(choice=Chosen.OPEN).exclude(certainty=Certainty.MENTION)
+        stored = unjudged.exclude(Exists(Tombstone.objects.filter(id=OuterRef("record"))))
+        left = [row.as_item() for row in stored]
+        left += [item for item in found.staying if item.id in found.choice.also]
+        left += bystanders.resting_on(found.scope, self._erased_mentions())
+        return {item.id: item for item in left}
+
     def _move_to(self, state: str) -> None:
         self.request.refresh_from_db()
         if self.request.state != state:
@@ -198,7 +213,8 @@ class Run:
         steps = list(Step)[: list(Step).index(last) + 1]
         approved = items.filter(choice=Chosen.ERASE, erased=False)
         choice = Choice(plans.ids(approved), plans.ids(items.exclude(choice__in=(Chosen.ERASE, Chosen.OPEN))))
-        with inventory.settled(scope, choice) as found:
+        with inventory.settled(scope, choice) as own:
+            found = bystanders.added_to(own, self._erased_mentions())
             self.questions = self.questions or forgetting.questions_for(found)
             listed, current = plans.ids(items.all()), {item.id for item in found.items}
             late = [item for item in found.items if item.id in found.going and item.id not in listed]
@@ -227,7 +243,7 @@ class Run:
         plans.update(self.request, erased & listed, erased=True)
         why = "Was made from a mention that was erased."
         others = (
-            Item("mentions", id, Certainty.DERIVED, why)
+            Item(Mentions.name, id, Certainty.DERIVED, why)
             for id in erased - listed
             if id.startswith(Memory.PREFIX)
         )

@@ -104,6 +104,13 @@ def _remains(record: ErasureRecord, found: ErasureResults) -> Iterator[str]:
         yield "We test whether our assistants' answers still draw on what was erased. That test gave no clear result."
     if not record.whole:
         yield "Our search is automatic, and can miss the same information in very different words."
+    if not record.searched:
+        yield "We did not search our records about other people for mentions of you."
+    if remains.decisions_until:
+        yield (
+            f"Until {day(remains.decisions_until)} we keep the results of automated decisions about you "
+            "that used nothing we erased."
+        )
     if found.erased:
         until = f"they expire, by {day(remains.backups_until)}" if remains.backups_until else "they expire"
         yield f"Earlier backups may hold the data until {until}. If we restore one, the erasure is repeated."

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from compliance.models.requests import Request
 from ledger.models.entries import Entry
 from ledger.verification import runs
+from memory.decisions.models.tuning import GoldenCase, TrainingCase
 from memory.language import network
 from memory.language.hub import ModelError
 from memory.models.memories import Memory, Subject
@@ -169,6 +170,42 @@ def test_a_mention_stays_unless_it_is_chosen(acme):
 
     assert (status["outcome"], status["results"]["mentions"]) == ("erased", [second])
     assert stored(acme, "bo") == ["Had lunch with Keiko."]
+
+
+@pytest.fixture
+def mentioned(acme):
+    """A request of Keiko's, and a line of Bo's about her on which a golden case and a model rest."""
+    acme.retain("keiko", INVOICES)
+    [line] = acme.retain("bo", "Keiko rents flat 4.")
+    acme.retain("cy", OPT_OUT)
+    for subject, statement in (("bo", "Somebody rents flat 4."), ("cy", OPT_OUT)):
+        asked = {"state": "A call.", "questions": {"q": {"text": statement}}, "expected": {"q": True}}
+        acme.api.call("golden", subject=subject, **asked)
+    acme.api.call("finetune", name="lettings")
+    case = Case(acme.api, "keiko")
+    assert {item["place"] for item in case.items().values()} == {"memories", "mentions", "subject"}
+    case.call("decide", items=[line], choice="erase")
+    return case
+
+
+@pytest.mark.parametrize(("choice", "cases_left"), [("erase", 0), ("retrain", 1)])
+def test_an_erased_mention_takes_the_cases_and_models_that_rest_on_it(mentioned, choice, cases_left):
+    [model] = [id for id, item in mentioned.items().items() if item["place"] == "models"]
+    mentioned.call("decide", items=[model], choice=choice)
+
+    status = mentioned.approve()
+
+    assert (status["outcome"], len(status["results"]["erased"]["golden"])) == ("erased", 1)
+    assert (GoldenCase.objects.count(), TrainingCase.objects.count()) == (1, cases_left)
+
+
+def test_what_rests_on_an_erased_mention_and_is_held_is_reported(acme, mentioned, before_step):
+    before_step("golden", lambda: acme.api.call("holds", subject="bo", reason="A claim."))
+
+    status = mentioned.approve()
+
+    assert (status["outcome"], status["causes"]) == ("partly_erased", ["held"])
+    assert {item["place"] for item in status["results"]["held"]} == {"golden", "models"}
 
 
 @settings(max_examples=6)

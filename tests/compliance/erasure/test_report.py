@@ -109,6 +109,32 @@ def test_earlier_exports_and_the_replay_guard_are_listed(acme):
     assert "An export" in page and "1 keyed fingerprint" in page
 
 
+def test_decision_records_and_other_requests_are_listed_as_remaining(acme):
+    acme.retain("ana", INVOICES)
+    acme.api.call("decisions", subject="ana", state="A bill.", questions={"q": {"text": INVOICES}})
+    Case(acme.api, "ana", "violin").call("withdraw", reason="A mistake.")
+    acme.retain("ana", LITHIUM)
+    case = Case(acme.api, "ana", "lithium")
+    case.approve()
+
+    page = acme.pages().get(f"{case.page}/report").text
+
+    assert case.report()["remains"]["other_requests"] == ["ER-0001"]
+    assert "1 decision record about the person" in page and "ER-0001" in page
+    assert "automated decisions" in pdf_text(acme.api.get(f"/v1/requests/{case.id}/letter.pdf").content)
+
+
+def test_no_search_is_claimed_for_a_person_who_is_not_on_record(acme):
+    acme.retain("bo", "Had lunch with Keiko.")
+    case = Case(acme.api, "keiko")
+    case.approve()
+
+    page = acme.pages().get(f"{case.page}/report").text
+
+    assert "They were not searched" in page and "Every place was read" not in page
+    assert "We did not search" in pdf_text(acme.api.get(f"/v1/requests/{case.id}/letter.pdf").content)
+
+
 def through_the_pages(acme, subject, concept, start="/requests/new"):
     pages = acme.pages(acme.admin)
     form = pages.get(start).context["form"]
