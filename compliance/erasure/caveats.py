@@ -35,7 +35,9 @@ def what_remains(record: ErasureRecord, reader: Reader) -> Iterator[Block]:
     ]
     if remains.other_requests:
         others = _listed("The record of the person's other requests", remains.other_requests)
-        rows.append((others, "Who asked, and the remaining notes, sealed.", "24 months after each one closes"))
+        rows.append(
+            (others, "Who asked, and the remaining notes, sealed.", "24 months after each one closes")
+        )
     if remains.decisions_until:
         why = "Sealed answers that used no erased record. They hold no state and no question's wording."
         decisions = f"{counted(remains.decisions, 'decision record')} about the person"

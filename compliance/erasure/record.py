@@ -167,7 +167,9 @@ def _add_the_run(record: ErasureRecord, request: Request, erased: list[str], act
 def _add_other_records(remains: Remains, request: Request) -> None:
     others = Request.objects.filter(subject=request.subject).exclude(id=request.id).order_by("number")
     remains.other_requests = [each.reference for each in others if each.is_open or each.record_kept_until]
-    decided = Decision.objects.filter(subject=request.subject).aggregate(count=Count("id"), last=Max("created"))
+    decided = Decision.objects.filter(subject=request.subject).aggregate(
+        count=Count("id"), last=Max("created")
+    )
     if decided["count"]:
         remains.decisions = decided["count"]
         remains.decisions_until = (decided["last"] + history.KEPT_FOR).date()
