@@ -44,7 +44,7 @@ GROUPS = {
         Group(
             "likely",
             "Likely matches",
-            "These may say the same in other words. One that you do not judge stays, as a leak.",
+            "These may say the same in other words, or name the person. One that you do not judge stays, as a leak.",
             ~SURE & ~MENTION,
             is_sure=False,
         ),

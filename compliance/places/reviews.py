@@ -1,5 +1,7 @@
 from compliance.models.reviews import Review
 from compliance.reviews import reviewing
+from ledger.models.sealed import Note
+from memory import mentions
 from memory.place import Certainty, Item, Scope
 from memory.places.notes import NotePlace
 
@@ -7,9 +9,7 @@ from memory.places.notes import NotePlace
 class ReviewNotes(NotePlace):
     name = "reviews"
     label = "Incident reviews"
-    description = (
-        "Summaries and findings of reviews of the person's memories. The sealed reports still verify."
-    )
+    description = "Summaries and findings that name the person or review their memories. The sealed reports still verify."
 
     def find(self, scope: Scope) -> list[Item]:
         items = []
@@ -23,4 +23,15 @@ class ReviewNotes(NotePlace):
                 found = self.examine(scope, rows)
             held = reviewing.is_held(review)
             items += [Item(self.name, id, certainty, why, held) for id, (certainty, why) in found.items()]
+        return items + (self._naming(scope) if scope.whole or scope.matcher else [])
+
+    def _naming(self, scope: Scope) -> list[Item]:
+        """In reviews of other people's memories. The name may be a namesake's, so a person must judge."""
+        others = Review.objects.filter(tenant_id=scope.tenant_id).exclude(lines__subject=scope.subject)
+        notes = Note.objects.filter(about__in=others.values("id")).order_by("written").in_bulk()
+        items = []
+        for id in mentions.finder(scope)(self.texts(notes.values())) if notes else ():
+            review = others.get(id=notes[id].about)
+            why = f"Names the person in {review}, a review of somebody else's memories."
+            items.append(Item(self.name, id, Certainty.LIKELY, why, reviewing.is_held(review)))
         return items

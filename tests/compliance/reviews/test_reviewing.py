@@ -8,6 +8,7 @@ from ledger import notes
 from ledger.errors import Conflict
 from ledger.models.reads import Read
 from memory import holds, recall, subjects
+from tests.support.erasures import Case
 
 
 def written_in(review, cast):
@@ -36,6 +37,23 @@ def test_forgetting_another_fact_takes_only_the_finding_that_quotes_it(acme, rev
     reviewing.add_finding(review, "She mentioned her cello lessons.", actor=acme.officer.actor)
     acme.api.call("memory/forget", subject="priya", concept="cello")
     assert written_in(review, acme) == ["Wrong advice."]
+
+
+@pytest.mark.parametrize("concept", ["vegan", None])
+@pytest.mark.parametrize("is_chosen", [True, False])
+def test_a_finding_about_somebody_outside_the_review_is_a_likely_match(acme, review, concept, is_chosen):
+    acme.retain("omar", "Is vegan.")
+    finding = reviewing.add_finding(
+        review, "Omar is vegan and got the same advice.", actor=acme.officer.actor
+    )
+    reviewing.add_finding(review, "Priya is vegan.", actor=acme.officer.actor)
+
+    status = Case(acme.api, "omar", concept).approve(also=[finding] * is_chosen)
+
+    assert (status["outcome"], status["leaks"]) == (
+        ("erased", []) if is_chosen else ("partly_erased", [finding])
+    )
+    assert len(written_in(review, acme)) == 3 - is_chosen
 
 
 def test_a_hold_on_one_subject_keeps_the_findings_when_the_other_is_erased(acme, incident):
