@@ -1,13 +1,44 @@
-"""A cache whose entries go when they have not been used for a while, even if nothing else happens."""
+"""Caches whose entries go after a while, even if nothing else happens."""
 
 import ctypes
 import platform
 import threading
 import time
 from collections.abc import Callable
+from functools import lru_cache, wraps
 from typing import Generic, TypeVar
 
 V = TypeVar("V")
+
+WORD_SECONDS = 300.0
+
+
+def word_cache(
+    size: int, seconds: float = WORD_SECONDS
+) -> Callable[[Callable[[str], V]], Callable[[str], V]]:
+    """`lru_cache`, emptied every so often: a word can be a name or a number from text that is erased later."""
+
+    def decorate(compute: Callable[[str], V]) -> Callable[[str], V]:
+        sweeper = threading.Thread()
+
+        def sweep() -> None:
+            while True:
+                time.sleep(seconds)
+                cached.cache_clear()
+
+        @lru_cache(maxsize=size)
+        @wraps(compute)
+        def cached(word: str) -> V:
+            nonlocal sweeper
+            if not sweeper.is_alive():  # Also true in a forked child.
+                started = threading.Thread(target=sweep, daemon=True)
+                started.start()
+                sweeper = started
+            return compute(word)
+
+        return cached
+
+    return decorate
 
 
 class IdleCache(Generic[V]):

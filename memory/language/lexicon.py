@@ -1,7 +1,8 @@
 """What a dictionary knows of an English word: its base forms, and whether it is a given name."""
 
-from functools import cache, lru_cache
+from functools import cache
 
+from memory.idle import word_cache
 from memory.language import words
 
 
@@ -14,7 +15,7 @@ def lemma(word: str, otherwise: str) -> str:
     return str(_dictionary().get(word, otherwise))
 
 
-@lru_cache(maxsize=50_000)
+@word_cache(50_000)
 def forms(word: str) -> frozenset[str]:
     """A bare word and what it may be an inflection of. Two forms of one word have one of these in common.
 

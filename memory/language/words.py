@@ -2,11 +2,12 @@
 
 import threading
 import unicodedata
-from functools import lru_cache
 from itertools import pairwise
 
 import regex
 import Stemmer
+
+from memory.idle import word_cache
 
 # The closed word classes of English: determiners, pronouns, prepositions, conjunctions and auxiliaries.
 STOP_WORDS = frozenset(
@@ -82,7 +83,7 @@ def terms(text: str) -> list[str]:
     return [term for piece in text.split() for term in _terms_of(piece)]
 
 
-@lru_cache(maxsize=200_000)
+@word_cache(200_000)
 def _terms_of(piece: str) -> tuple[str, ...]:
     found: list[str] = []
     for word in map(bare, WORD.findall(normal(piece))):
