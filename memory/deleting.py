@@ -1,5 +1,6 @@
 """Erase a whole subject, or one line with all that carries it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import msgspec
@@ -11,7 +12,7 @@ from ledger.models.entries import Tombstone
 from memory import forgetting, holds, inventory, lifecycle, subjects
 from memory.lineage import Lineage
 from memory.models.memories import Memory
-from memory.place import Scope, Step
+from memory.place import Item, Scope, Step
 from memory.places.lines import Lines
 
 # Lines erased in one transaction while a large subject is thinned out, so that other writers get their turn.
@@ -41,7 +42,8 @@ def run(subject: str, *, actor: Actor) -> Deleted:
         erased = inventory.erase(found, (Step.FORGET, Step.SUBJECT), actor=actor, cause="delete")
     if early:
         erased[Lines.name] = early + erased.get(Lines.name, [])
-    return _result(erased, found.scope)
+    # What only names the person cannot be found again once their id is gone.
+    return _result(erased, found.scope, found.staying)
 
 
 def delete_line(memory_id: str, *, actor: Actor) -> Deleted:
@@ -84,6 +86,7 @@ def _thin_out(scope: Scope, actor: Actor) -> list[str]:
     return gone
 
 
-def _result(erased: dict[str, list[str]], scope: Scope) -> Deleted:
+def _result(erased: dict[str, list[str]], scope: Scope, staying: Iterable[Item] = ()) -> Deleted:
     counts = {place: len(gone) for place, gone in erased.items() if gone}
-    return Deleted(counts.get(Lines.name, 0), counts, forgetting.remainders(inventory.residue(scope)))
+    left = {(item.place, item.id): item for item in (*staying, *inventory.residue(scope))}
+    return Deleted(counts.get(Lines.name, 0), counts, forgetting.remainders(left.values()))

@@ -158,3 +158,10 @@ def test_the_command_fails_on_a_leak_and_erases_a_subject_only_when_told_to(acme
         with pytest.raises(CommandError):
             command("--subject", "ann", *arguments)
     assert len(listed()) == 1 and command("--subject", "ann", "--everything")["memories"] == 1
+
+
+def test_a_review_that_only_names_the_person_is_listed_although_their_id_has_gone(acme):
+    acme.retain("mira", "Takes lithium.")
+    acme.api.call("reviews", memory_ids=acme.retain("omar", "Sails."), summary="Was mixed up with Mira.")
+    answer = acme.api.call("memory/delete", subject="mira")
+    assert (answer["erased"]["subject"], [each["place"] for each in answer["remains"]]) == (1, ["reviews"])
