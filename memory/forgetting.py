@@ -1,6 +1,6 @@
 """Forget one fact about a subject, and check that it is gone."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -25,6 +25,9 @@ ASKED_LINES = 5
 ASKED_CHARACTERS = 300
 RECALLED = 10
 
+# Called once a concept is erased. Each drops what states it among records too slight to review or to seal singly.
+sweeps: list[Callable[[Scope, Actor], None]] = []
+
 
 class Options(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     match: Annotated[
@@ -44,6 +47,7 @@ class Outcome(msgspec.Struct):
     leaks: list[Item] = []
     remains: list[Item] = []
     dry_run: bool = False
+    asked: int = 0  # How many questions recall answered in the check.
 
     @property
     def is_verified(self) -> bool:
@@ -121,6 +125,8 @@ def questions_for(found: Inventory) -> list[str]:
 
 def check(scope: Scope, choice: Choice, questions: list[str], *, actor: Actor) -> Outcome:
     """After the erasure has committed: ask recall again, judge all that is left, and record the result."""
+    for sweep in sweeps if scope.matcher else ():
+        sweep(scope, actor)
     try:
         answers = recall.search(scope.subject, questions, RECALLED) if questions else []
     except hub.ModelError:  # The lines that needed a model are then listed as not examined.
@@ -133,6 +139,7 @@ def check(scope: Scope, choice: Choice, questions: list[str], *, actor: Actor) -
                 id, Item(Lines.name, id, certainty or Certainty.CERTAIN, "Recall still returns it.")
             )
     outcome = _sorted_out(scope, choice, left.values())
+    outcome.asked = len(answers)
     chain.append(
         Action.FORGET_CHECKED,
         ids.new_id("fgt"),
@@ -143,7 +150,7 @@ def check(scope: Scope, choice: Choice, questions: list[str], *, actor: Actor) -
         leaks=len(outcome.leaks),
         remains=len(outcome.remains),
         judged_unrelated=sum(id in choice.keep and choice.clears(item) for id, item in left.items()),
-        asked=len(answers),
+        asked=outcome.asked,
         **({"request": scope.request} if scope.request else {}),
     )
     return outcome

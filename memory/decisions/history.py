@@ -6,8 +6,10 @@ one takes neither the chain's lock nor a key of its own.
 """
 
 import hashlib
+import re
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 import msgspec
 from cryptography.exceptions import InvalidTag
@@ -22,7 +24,8 @@ from ledger.models.sealed import Sealed
 from ledger.tombstones import Doomed
 from memory import holds
 from memory.decisions.models.records import Decision
-from memory.decisions.shapes import Answers, Case, Decided, Expected, check_expected
+from memory.decisions.shapes import Answer, Answers, Case, Decided, Expected, check_expected
+from memory.place import Certainty, Scope
 
 KEPT_FOR = timedelta(days=30)
 
@@ -113,11 +116,53 @@ def drop_dependants(tenant_id: int, model: type[Sealed], rows: Sequence[Doomed])
     sql.execute_in("DELETE FROM decisions_decision WHERE id IN ({})", dependants)
 
 
+def drop_stating(scope: Scope, actor: Actor) -> None:
+    """Delete the subject's records whose question ids or options state the concept, or likely do."""
+    stating = []
+    for part in sql.chunks(list(Decision.objects.filter(subject=scope.subject).values_list("id", flat=True))):
+        said = [
+            (id, text)
+            for id, result in opened(list(Decision.objects.filter(id__in=part))).items()
+            for name, answer in result.answers.items()
+            for text in _wordings(name, answer)
+        ]
+        judged = scope.judge([text for _, text in said])
+        stating += [
+            id
+            for (id, _), found in zip(said, judged, strict=True)
+            if found in (Certainty.CERTAIN, Certainty.LIKELY)
+        ]
+    if stating:
+        with chain.writing(scope.tenant_id):
+            if free := _drop(dict.fromkeys(stating, scope.subject)):
+                events = [{"target": id, "count": 1, "cause": "forget"} for id in free]
+                chain.append_many(Action.DECISIONS_DELETED, events, actor=actor)
+
+
+def replay_deletion(tenant_id: int, said: dict[str, Any], time: datetime) -> None:
+    """For a restore, which brings back the records that were deleted since the backup."""
+    rows = Decision.objects.filter(tenant_id=tenant_id)
+    if said["cause"] != "expired":
+        rows = rows.filter(id=said["target"]) if said["cause"] == "forget" else rows.filter(created__lte=time)
+        _drop(dict(rows.values_list("id", "subject")))
+
+
+def _wordings(question_id: str, answer: Answer) -> list[str]:
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", question_id)
+    return [name, *(text for option in answer.probabilities or () for text in (option, f"{name}: {option}"))]
+
+
+def _drop(subjects: dict[str, str]) -> list[str]:
+    """Of these records, each with its subject, delete those that no hold keeps."""
+    free = sorted(subjects.keys() - holds.held(subjects.items()))
+    sql.execute_in("DELETE FROM decisions_decision WHERE id IN ({})", free)
+    return free
+
+
 def _delete(rows: QuerySet[Decision], *, actor: Actor, cause: str) -> tuple[int, int]:
     with chain.writing(actor.tenant_id):
         found = dict(rows.values_list("id", "subject"))
-        if free := list(found.keys() - holds.held(found.items())):
-            sql.execute_in("DELETE FROM decisions_decision WHERE id IN ({})", free)
+        if free := _drop(found):
             chain.append(
                 Action.DECISIONS_DELETED, ids.new_id("dec"), actor=actor, count=len(free), cause=cause
             )

@@ -4,8 +4,11 @@ from typing import Any
 import msgspec
 
 from ledger import jobs, tombstones
+from ledger.actions import Action
 from ledger.actors import Actor
 from ledger.models.calls import Job
+from ledger.recovery.replay import replayers
+from memory import forgetting
 from memory.decisions import batches, catalogue, deferring, history, training
 from memory.decisions.catalogue import Trained
 from memory.place import Scope
@@ -44,3 +47,5 @@ def expire_decisions() -> None:
 
 
 tombstones.before_erasing.append(history.drop_dependants)
+forgetting.sweeps.append(history.drop_stating)
+replayers[Action.DECISIONS_DELETED] = history.replay_deletion

@@ -4,7 +4,10 @@ import pytest
 from django.utils import timezone
 
 from ledger import jobs
+from ledger.actions import Action
+from ledger.models.entries import Entry
 from ledger.models.reads import Read
+from ledger.recovery import mending
 from memory import erasing, subjects
 from memory.decisions import deciding, evidence, history
 from memory.decisions.api import decisions as routes
@@ -186,6 +189,39 @@ def test_a_record_holds_nothing_readable_and_a_copy_of_it_dies_with_its_line(acm
 
     erase(acme, ids[1])
     assert not Decision.objects.exists() and history.opened([copy]) == {}
+
+
+def test_forgetting_takes_the_records_whose_ids_or_options_state_it_and_a_restore_does_so_again(acme):
+    acme.retain("harlow", LINES[0])
+    acme.retain("other", LINES[0])
+    asked = [
+        {"hasDiabetes": {"text": "Is she ill?"}},
+        {"illness": {"text": "Which illness is it?", "options": ["diabetes", "flu"]}},
+        {"seat": {"text": "Which seat does she want?", "options": ["aisle", "window"]}},
+    ]
+    ids = [decide(acme, questions=questions)["id"] for questions in asked]
+    ids.append(decide(acme, subject="other", questions=asked[0])["id"])
+    backup = list(Decision.objects.all())
+
+    def stored():
+        return set(Decision.objects.values_list("id", flat=True))
+
+    acme.agent.call("memory/forget", subject="harlow", concept="diabetes", dry_run=True)
+    assert stored() == set(ids)
+    acme.agent.call("memory/forget", subject="harlow", concept="diabetes")
+    assert stored() == set(ids[2:])
+    assert {entry.target for entry in Entry.objects.filter(action=Action.DECISIONS_DELETED)} == set(ids[:2])
+
+    Decision.objects.bulk_create(backup, ignore_conflicts=True)
+    mending.repair(actor=acme.system)
+    assert stored() == set(ids[2:])
+
+    acme.agent.call("decisions/delete")
+    later = decide(acme)["id"]
+    Decision.objects.bulk_create(backup)
+    Decision.objects.exclude(id=later).update(created=timezone.now() - timedelta(days=1))
+    mending.repair(actor=acme.system)
+    assert stored() == {later}
 
 
 def test_labels_make_a_quality_report_until_they_are_deleted(acme, outsider):
