@@ -47,7 +47,7 @@ def once(call: Callable[[], Outcome], *, actor: Actor, key: str, path: str, requ
         outcome.request_digest = request_digest
     keys = written | vault.keys(re.findall(ids.PATTERN, outcome.body.decode()))
     answer = sealing.seal(_joint_key(keys), digest, msgspec.msgpack.encode(outcome))
-    call_record = RepeatableCall(digest, " ".join(keys), answer)
+    call_record = RepeatableCall(digest, " ".join(keys), answer, outcome.job)
     RepeatableCall.objects.bulk_create([call_record], ignore_conflicts=True)
     return outcome
 
@@ -60,6 +60,8 @@ def _open(call: RepeatableCall) -> Outcome:
     try:
         plain = sealing.unseal(_joint_key(vault.keys(call.records.split())), call.digest, bytes(call.answer))
     except InvalidTag:
+        if call.job:  # a job erases its own input when it ends, and its answer holds no text
+            return Outcome(job=call.job)
         raise Conflict(
             "This call was carried out before, and some of what it wrote has since been erased.",
             field="Idempotency-Key",

@@ -37,4 +37,5 @@ class RepeatableCall(models.Model):
     digest = models.CharField(primary_key=True, max_length=64)
     records = models.TextField()
     answer = models.BinaryField()
+    job = models.CharField(max_length=ids.LENGTH, blank=True)
     created = models.DateTimeField(auto_now_add=True, db_index=True)
