@@ -31,6 +31,7 @@ def rows(bench: Bench) -> Rows:
     their_recall = peer.measure(bench, "recall", many, queries=queries)
 
     client = bench.client("writing")
+    client.post("memory/list", subject="few")  # connects, as the peer does before it is timed
     rate = retain_rate(client, "few", few)
     yield peer.rate_row("Single `retain`, empty store", rate, theirs["retain"], "10×")
     client.wait_until_indexed("few")

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from typing import Any
 
@@ -23,6 +24,7 @@ COLUMNS = ("tenant_id", "position", "content", "ts", "prev", "hash", "mac", "act
 
 Authenticator = Callable[[int, str], str]
 
+_locked: ContextVar[int | None] = ContextVar("locked", default=None)
 canonical = msgspec.json.Encoder(order="sorted").encode
 
 
@@ -32,11 +34,16 @@ def writing(tenant_id: int) -> Iterator[None]:
 
     SQLite gives this through BEGIN IMMEDIATE, for all tenants at once. Keep slow work outside.
     """
-    connection = connections[sql.MAIN]
     with transaction.atomic(savepoint=False):
-        if connection.vendor == "postgresql":
-            sql.fetch("SELECT pg_advisory_xact_lock(%s)", [tenant_id])
-        yield
+        if connections[sql.MAIN].vendor != "postgresql" or _locked.get() == tenant_id:
+            yield
+            return
+        sql.fetch("SELECT pg_advisory_xact_lock(%s)", [tenant_id])
+        outer = _locked.set(tenant_id)
+        try:
+            yield
+        finally:
+            _locked.reset(outer)
 
 
 def head(tenant_id: int) -> tuple[int, str]:

@@ -1,6 +1,7 @@
 """Both databases at once."""
 
 import logging
+import select
 import time
 from collections.abc import Callable
 
@@ -32,3 +33,17 @@ def when_reachable(work: Callable[[], None]) -> None:
             time.sleep(1)
         finally:
             connections.close_all()
+
+
+def drop_dead_connections(**signal: object) -> None:
+    """An idle connection has something to read only if PostgreSQL has ended it.
+
+    Django's own health check would cost each request a round trip to each database.
+    """
+    for connection in connections.all(initialized_only=True):
+        if connection.vendor == "postgresql" and connection.connection and not connection.in_atomic_block:
+            waiting = select.poll()
+            if not connection.connection.closed:
+                waiting.register(connection.connection, select.POLLIN)
+            if connection.connection.closed or waiting.poll(0):
+                connection.close()

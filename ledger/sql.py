@@ -53,7 +53,6 @@ def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], *,
 
 def _cursor(connection: BaseDatabaseWrapper) -> Any:
     """The driver's own cursor: Django's costs more than a short query, and prepares no statements."""
-    connection.close_if_health_check_failed()
     connection.ensure_connection()
     if connection.vendor == "postgresql":
         return connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]

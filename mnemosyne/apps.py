@@ -1,4 +1,7 @@
+from celery.signals import task_prerun
 from django.apps import AppConfig
+from django.conf import settings
+from django.core.signals import request_started
 
 
 class MnemosyneConfig(AppConfig):
@@ -6,7 +9,11 @@ class MnemosyneConfig(AppConfig):
 
     def ready(self) -> None:
         from ledger import jobs
+        from ledger.databases import drop_dead_connections
         from mnemosyne.celery import app
 
+        if settings.PRODUCTION:
+            request_started.connect(drop_dead_connections)
+            task_prerun.connect(drop_dead_connections)
         app.conf.task_routes = jobs.routes
         app.conf.beat_schedule = jobs.schedule

@@ -1,6 +1,7 @@
 """API calls carry a key, so they skip the pages' sessions, cookies and CSRF checks."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -13,11 +14,13 @@ MACHINE_PATHS = ("/v1/", "/healthz", "/metrics")
 
 
 def api_first(pages: View) -> View:
+    route = lru_cache(maxsize=256)(resolve)  # Django tries each pattern in turn
+
     def respond(request: HttpRequest) -> HttpResponseBase:
         if not request.path_info.startswith(MACHINE_PATHS):
             return pages(request)
         try:
-            match = resolve(request.path_info)
+            match = route(request.path_info)
         except Resolver404:
             return problem(404, "There is no such route, or no such id. Routes have no trailing slash.")
         response: HttpResponseBase = match.func(request, **match.kwargs)

@@ -23,7 +23,7 @@ def _postgresql(variable: str) -> dict[str, Any]:
     if database.get("ENGINE") != "django.db.backends.postgresql":
         raise ImproperlyConfigured(f"{variable} must be a postgres:// address.")
     options = {"prepare_threshold": 5, **database.get("OPTIONS", {})}
-    return {**database, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
+    return {**database, "OPTIONS": options}
 
 
 def _address(database: dict[str, Any]) -> tuple[str, str, str]:
