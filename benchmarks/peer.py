@@ -4,6 +4,7 @@ import json
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from benchmarks.harness import Bench, Row
@@ -30,8 +31,12 @@ def measure(
     if bench.peer_python is None:
         return None
     task = {"work": work, "lines": lines, "fastest": fastest, "queries": queries, "entries": entries}
-    command = [str(bench.peer_python), "-I", str(SCRIPT)]
-    done = subprocess.run(command, input=json.dumps(task), stdout=subprocess.PIPE, text=True, check=True)
+    return _run(bench.peer_python, json.dumps(task))
+
+
+@cache  # once in a run, however many of our databases it is set beside
+def _run(python: Path, task: str) -> Figure:
+    done = subprocess.run([python, "-I", SCRIPT], input=task, stdout=subprocess.PIPE, text=True, check=True)
     return Figure(*json.loads(done.stdout.splitlines()[-1]))
 
 

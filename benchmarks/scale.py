@@ -1,6 +1,7 @@
 """A tenant of a million memories: verification beside the peer, and everyday work beside a tenant of 10,000."""
 
 import json
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -98,7 +99,7 @@ def _everyday(client: Client, browser: httpx.Client, size: int) -> dict[str, flo
     client.wait_until_indexed(subject)
     today = datetime.now(UTC).date().isoformat()
     request = client.post("erasures", subject=subject, received_on=today, regime="gdpr")["id"]
-    ref = json.loads(client.get(f"memory/{ids[0]}/audit")["entries"][0]["content"])["record"]["subject"]
+    ref = re.findall(r"/people/(sub_\w+)", browser.get(f"/memories/{ids[0]}").text)[0]
     pages = {path: path for path in PAGES} | {
         "/requests/{id}": f"/requests/{request}",
         "/people/{id}": f"/people/{ref}",

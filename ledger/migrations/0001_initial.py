@@ -55,6 +55,7 @@ class Migration(migrations.Migration):
                 ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
                 ("records", models.TextField()),
                 ("answer", models.BinaryField()),
+                ("job", models.CharField(blank=True, max_length=30)),
                 ("created", models.DateTimeField(auto_now_add=True, db_index=True)),
             ],
         ),
