@@ -102,9 +102,6 @@ def rework_deadlines(*, actor: Actor) -> None:
 
 
 def _day(request: Request, day: date | None) -> date:
-    today = recording.latest_day(request)
-    if day and day < request.received_on:
-        raise Refused("This date is before the request was received.", field="sent_on")
-    if day and day > today:
-        raise Refused("This date is in the future.", field="sent_on")
-    return day or today
+    day = day or recording.latest_day(request)
+    recording.check_day(request, day, field="sent_on")
+    return day

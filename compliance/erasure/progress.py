@@ -136,7 +136,7 @@ def is_anchored(request: Request) -> bool:
     return anchors.covers(request.tenant_id, last)
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str = "record") -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 
 from compliance.access.copy import AccessCopy, DataUse, HeldItem
 from compliance.deadlines import Regime
-from compliance.letters.wording import count, day, received
+from compliance.erasure.progress import counted
+from compliance.letters.wording import day, received
 from compliance.models.requests import Request
 from compliance.reports.documents import Block, Bullets, Paragraph, Quote, Section, Table, Text, Value
 
@@ -39,7 +40,7 @@ def sections(request: Request, copy: AccessCopy) -> list[Section]:
     zone = ZoneInfo(request.tenant.time_zone)
     opening = [
         received(request),
-        f"The copy that comes with this letter has {count(len(copy.items))}, as held on {_day(copy.as_of, zone)}.",
+        f"The copy that comes with this letter has {counted(len(copy.items))}, as held on {_day(copy.as_of, zone)}.",
         *_gaps(copy),
         SCOPE,
     ]
@@ -68,9 +69,9 @@ def enclosure(request: Request, copy: AccessCopy) -> list[Section]:
 
 def _gaps(copy: AccessCopy) -> Iterator[str]:
     if copy.withheld:
-        yield f"We left out {count(copy.withheld)} to protect the rights of others."
+        yield f"We left out {counted(copy.withheld)} to protect the rights of others."
     if copy.erased_since:
-        yield f"Since that day we have erased {count(copy.erased_since)}, which the copy therefore lacks."
+        yield f"Since that day we have erased {counted(copy.erased_since)}, which the copy therefore lacks."
 
 
 def _retention(copy: AccessCopy) -> list[Block]:
@@ -89,7 +90,7 @@ def _uses(uses: list[DataUse], zone: ZoneInfo) -> Block:
         for kind, number in use.times.items():
             times[USES.get(kind, "looked at")] += number
         how = ", ".join(
-            f"{verb} {'once' if n == 1 else count(n, 'time')}" for verb, n in sorted(times.items())
+            f"{verb} {'once' if n == 1 else counted(n, 'time')}" for verb, n in sorted(times.items())
         )
         rows.append((use.by, how.capitalize(), _day(use.last, zone)))
     return Table("Who has read it", ("Who", "How", "Last on"), rows, (3, 5, 3))

@@ -8,7 +8,8 @@ import msgspec
 
 from compliance.erasure.record import ErasureRecord
 from compliance.erasure.results import Cause, ErasureResults
-from compliance.letters.wording import GROUNDS, count, day, received
+from compliance.erasure.progress import counted
+from compliance.letters.wording import GROUNDS, day, received
 from compliance.models.recipients import Notice
 from compliance.models.requests import Request
 from compliance.reports import sealing
@@ -47,7 +48,7 @@ def sections(request: Request, *, actor: Actor) -> list[Section]:
 def _result(record: ErasureRecord, found: ErasureResults) -> str:
     if record.outcome == Request.Outcome.NOTHING_HELD:
         return "We searched, and found nothing that your request covers. There was nothing to erase."
-    erased = f"We erased {count(found.counts.total())}" if found.erased else "We erased no records"
+    erased = f"We erased {counted(found.counts.total())}" if found.erased else "We erased no records"
     if record.outcome == Request.Outcome.ERASED:
         return f"We have carried it out. {erased}, then searched again and found nothing left."
     if not found.erased:
@@ -70,18 +71,18 @@ def _still_held(found: ErasureResults) -> Iterator[str]:
             else " that we judged to be outside your request"
         )
         review = f" We will review this on {day(review_on)}." if review_on else ""
-        yield f"We are keeping {count(number)}{why}.{review}"
+        yield f"We are keeping {counted(number)}{why}.{review}"
     if found.held:
-        yield f"A legal hold or a restriction stops us from erasing {count(len(found.held))} for now."
+        yield f"A legal hold or a restriction stops us from erasing {counted(len(found.held))} for now."
     if Cause.LEAK in found.causes:
-        left = count(len(found.leaks)) if found.leaks else "something"
+        left = counted(len(found.leaks)) if found.leaks else "something"
         yield f"Our check afterwards found {left} that may still hold the information."
     if Cause.NOT_SEARCHED in found.causes:
         yield "We could not complete the search for this information. Please tell us again what you want erased."
     if found.id_stays:
         yield "We keep the id that we know you by, because what remains is filed under it."
     if found.mentions:
-        yield f"You are mentioned in {count(len(found.mentions))} about other people, which we have not erased."
+        yield f"You are mentioned in {counted(len(found.mentions))} about other people, which we have not erased."
 
 
 def _recipients(record: ErasureRecord) -> Iterator[str]:

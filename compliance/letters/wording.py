@@ -30,10 +30,6 @@ def day(value: date) -> str:
     return f"{value.day} {value:%B %Y}"
 
 
-def count(number: int, noun: str = "record") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def received(request: Request) -> str:
     if request.kind == Request.Kind.ACCESS:
         wish = "for a copy of your personal data"

@@ -9,7 +9,7 @@ from memory.places.notes import NotePlace
 class ReviewNotes(NotePlace):
     name = "reviews"
     label = "Incident reviews"
-    description = "Summaries and findings that name the person or review their memories. The sealed reports still verify."
+    description = "What was written about the person or their memories. The sealed reports still verify."
 
     def find(self, scope: Scope) -> list[Item]:
         items = []

@@ -6,8 +6,8 @@ from django.db.models import Count, Max, Min
 
 from compliance.models.recipients import Recipient
 from compliance.recipients import register
-from ledger import chain, tenants
-from ledger.actions import Action
+from compliance.reports import copies
+from ledger import tenants
 from ledger.actors import Actor
 from ledger.models.reads import Read
 
@@ -38,7 +38,7 @@ def of(subject: str, *, actor: Actor) -> list[Reader]:
     """Most recent first. The log outlives the subject, so this holds after an erasure too."""
     if not subject:
         return []
-    log = Read.objects.filter(subject__in=_with_claimed(subject, actor), tenant_id=actor.tenant_id)
+    log = Read.objects.filter(subject__in=copies.with_claimed(subject, actor.tenant_id), tenant_id=actor.tenant_id)
     rows = list(
         log.exclude(records="")
         .values("actor", "kind")
@@ -63,14 +63,3 @@ def suggest(subject: str, *, actor: Actor) -> Suggestions:
         elif recipient.always:
             reasons[recipient] = "Is told of every erasure"
     return Suggestions(reasons, [reader for id, reader in copied.items() if id not in accounted])
-
-
-def _with_claimed(subject: str, actor: Actor) -> list[str]:
-    """Lines that the subject took over were read under the reference that they had then."""
-    refs = [subject]
-    for ref in refs:
-        claims = (
-            entry for entry in chain.entries_about(actor.tenant_id, ref) if entry.action == Action.CLAIMED
-        )
-        refs += {entry.data.get("from", ref) for entry in claims} - {*refs, "", None}
-    return refs

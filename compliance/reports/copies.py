@@ -44,16 +44,22 @@ def outside(subject: str, record_ids: Collection[str] | None = None, *, tenant_i
 
     It reads only the ledger, so it answers the same after the records were erased. It follows claims.
     """
-    refs = [subject]
     downloads: dict[tuple[str, str], Copy] = {}
-    for ref in refs:
+    for ref in with_claimed(subject, tenant_id):
         for entry in chain.entries_about(tenant_id, ref):
-            if entry.action == Action.CLAIMED and entry.data.get("from", ref) not in refs:
-                refs.append(entry.data["from"])
-            elif entry.action == Action.REPORT_DOWNLOADED:
+            if entry.action == Action.REPORT_DOWNLOADED:
                 copy = msgspec.convert(entry.data | {"position": entry.position, "ts": entry.ts}, Copy)
                 first = downloads.setdefault((copy.ts, copy.about), copy)  # a large one takes several entries
                 first.records = list(dict.fromkeys([*first.records, *copy.records]))
     wanted = None if record_ids is None else set(record_ids)
     found = [copy for copy in downloads.values() if wanted is None or wanted.intersection(copy.records)]
     return sorted(found, key=lambda copy: copy.position)
+
+
+def with_claimed(subject: str, tenant_id: int) -> list[str]:
+    """Lines that the subject took over were read and copied under the reference that they had then."""
+    refs = [subject]
+    for ref in refs:
+        claims = (entry for entry in chain.entries_about(tenant_id, ref) if entry.action == Action.CLAIMED)
+        refs += {entry.data.get("from", ref) for entry in claims} - {*refs, "", None}
+    return refs

@@ -131,7 +131,7 @@ def ask_for_identity(request: Request, asked_on: date, *, actor: Actor) -> None:
         request.refresh_from_db()
         if request.identified_at:
             raise Conflict("The person's identity is already confirmed.")
-        _check_day(request, asked_on, field="asked_on")
+        check_day(request, asked_on, field="asked_on")
         change(request, Action.REQUEST_CHANGED, {"identity_asked_on": asked_on}, actor=actor)
 
 
@@ -147,7 +147,7 @@ def confirm_identity(request: Request, method: str, *, arrived_on: date | None =
         changes: dict[str, Any] = {"state": Request.State.REVIEW, "identified_at": timezone.now()}
         if request.identity_asked_on:
             changes["identity_arrived_on"] = arrived_on = arrived_on or latest_day(request)
-            _check_day(request, arrived_on, field="arrived_on")
+            check_day(request, arrived_on, field="arrived_on")
             if arrived_on < request.identity_asked_on:
                 raise Refused("The proof cannot have arrived before it was asked for.", field="arrived_on")
         note = texts.add(request, texts.Kind.IDENTITY, method, actor=actor)
@@ -172,7 +172,7 @@ def find_subject(request: Request) -> str:
     return known.id if known else ""
 
 
-def _check_day(request: Request, day: date, *, field: str) -> None:
+def check_day(request: Request, day: date, *, field: str) -> None:
     if day < request.received_on:
         raise Refused("This date is before the request was received.", field=field)
     if day > latest_day(request):
