@@ -184,7 +184,7 @@ def _how_checked(record: ErasureRecord) -> str:
         return "Every place was read again after the erasure."
     return (
         f"Every place was read again after the erasure, recall was asked {counted(record.asked_again, 'question')}, "
-        "and what is left was judged by meaning."
+        "and what is left was judged by meaning. A record that no model could judge counts as a leak."
     )
 
 

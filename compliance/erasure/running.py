@@ -95,6 +95,7 @@ class Run:
     def residue(self) -> None:
         """The last sweep, which takes the person's id too, and then a fresh look at every place."""
         left: list[Item] = []
+        asked = 0
         for _ in range(ROUNDS if self.base else 0):
             with self._sweep(Step.SUBJECT) as found:
                 assert found
@@ -102,6 +103,7 @@ class Run:
                 found.choice, keep=plans.ids(self.request.items.filter(choice__in=PlanItem.STAYING))
             )
             outcome = forgetting.check(found.scope, choice, self.questions, actor=self.actor)
+            asked = outcome.asked
             left, seen = outcome.leaks + outcome.remains, {item.id for item in found.items}
             reported = {item.id for item in left}
             left += [item for id, item in self._out_of_sight(found).items() if id not in reported]
@@ -117,7 +119,7 @@ class Run:
                 break
         self._erase_own_notes()
         covered = bool(self.base) or results.is_covered_without_search(self.request)
-        with self._finishing("residue", asked=len(self.questions), covered=covered) as result:
+        with self._finishing("residue", asked=asked, covered=covered) as result:
             result["left"] = left
 
     def recipients(self) -> None:

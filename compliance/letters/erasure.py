@@ -6,9 +6,9 @@ from datetime import date
 
 import msgspec
 
+from compliance.erasure.progress import counted
 from compliance.erasure.record import ErasureRecord
 from compliance.erasure.results import Cause, ErasureResults
-from compliance.erasure.progress import counted
 from compliance.letters.wording import GROUNDS, day, received
 from compliance.models.recipients import Notice
 from compliance.models.requests import Request

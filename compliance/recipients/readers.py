@@ -38,7 +38,9 @@ def of(subject: str, *, actor: Actor) -> list[Reader]:
     """Most recent first. The log outlives the subject, so this holds after an erasure too."""
     if not subject:
         return []
-    log = Read.objects.filter(subject__in=copies.with_claimed(subject, actor.tenant_id), tenant_id=actor.tenant_id)
+    log = Read.objects.filter(
+        subject__in=copies.with_claimed(subject, actor.tenant_id), tenant_id=actor.tenant_id
+    )
     rows = list(
         log.exclude(records="")
         .values("actor", "kind")

@@ -9,6 +9,7 @@ from memory.decisions.models.tuning import GoldenCase, TrainingCase
 from memory.language import network
 from memory.language.hub import ModelError
 from memory.models.memories import Memory, Subject
+from memory.search import vectors
 from tests.support.erasures import NEXT_YEAR, Case, stored
 
 OPT_OUT, INVOICES = "Has opted out of marketing mail.", "Pays invoices by bank transfer."
@@ -23,7 +24,7 @@ def test_a_plain_erasure_ends_as_erased_with_no_further_call(acme):
 
     assert (status["state"], status["outcome"], status["verified_forgotten"]) == ("closed", "erased", True)
     assert {step["state"] for step in status["steps"]} == {"done"}
-    assert stored(acme, "ana") == [INVOICES]
+    assert stored(acme, "ana") == [INVOICES] and case.report()["asked_again"] >= 3
     [probe] = status["results"]["probes"]
     assert line in probe["used_before"] and line not in probe["used_after"]
     assert probe["before"] > 0.6 and max(probe["after"], probe["no_memory"], probe["placebo"]) < 0.2
@@ -154,9 +155,12 @@ def test_without_a_model_the_erasure_still_happens(acme, monkeypatch, concept):
         raise ModelError("The model cannot be fetched.")
 
     acme.retain("ana", OPT_OUT, INVOICES)
+    vectors.catch_up(Subject.objects.get().id)
     monkeypatch.setattr(network, "load", missing)
-    status = Case(acme.api, "ana", concept).approve()
+    case = Case(acme.api, "ana", concept)
+    status = case.approve()
     assert status["outcome"] == "partly_erased" and "inconclusive" in status["causes"]
+    assert case.report()["asked_again"] == 0
     assert stored(acme, "ana") == ([INVOICES] if concept else [])
 
 
