@@ -56,7 +56,6 @@ class Action(TextChoices):
     RECIPIENT_TOLD = "recipient.told", "Recipient told"
     RECIPIENT_ANSWERED = "recipient.answered", "Recipient's task closed"
     REVIEW_OPENED = "review.opened", "Incident review opened"
-    REVIEW_CHANGED = "review.changed", "Incident review changed"
     REPORT_SEALED = "report.sealed", "Report sealed"
     REPORT_DOWNLOADED = "report.downloaded", "Report downloaded"
 

@@ -27,7 +27,7 @@ def fetch_in(sql: str, values: Sequence[Any], *first: Any, using: str = MAIN) ->
     if (
         values and connections[using].vendor == "postgresql"
     ):  # one statement to parse and plan, whatever the count
-        return fetch(sql.replace("IN ({})", "= ANY(%s)"), [*first, list(values)], using=using)
+        return fetch(sql.replace("IN ({})", "= ANY(%b)"), [*first, list(values)], using=using)
     return [row for part in chunks(values) for row in fetch(_marked(sql, part), [*first, *part], using=using)]
 
 

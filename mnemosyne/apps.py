@@ -1,3 +1,5 @@
+import gc
+
 from celery.signals import task_prerun
 from django.apps import AppConfig
 from django.conf import settings
@@ -12,6 +14,7 @@ class MnemosyneConfig(AppConfig):
         from ledger.databases import drop_dead_connections
         from mnemosyne.celery import app
 
+        gc.set_threshold(20_000)  # batches and verification make many short-lived objects, and no cycles
         if settings.PRODUCTION:
             request_started.connect(drop_dead_connections)
             task_prerun.connect(drop_dead_connections)

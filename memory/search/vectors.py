@@ -17,16 +17,6 @@ BATCH = 64
 WAITING = "SELECT id, sealed, subject, tenant_id FROM memory_memory WHERE vector IS NULL"
 
 
-def of_subject(subject: str) -> dict[str, Floats]:
-    """The passage vectors of all the subject's lines, in any state. Those not made yet are made now."""
-    found: dict[str, Floats] = {}
-    for _ in range(2):  # The first reading may find vectors that have to be made again.
-        catch_up(subject)
-        rows = sql.fetch("SELECT id, vector FROM memory_memory WHERE subject = %s", [subject])
-        found |= opened([row for row in rows if row[0] not in found])
-    return found
-
-
 def catch_up(subject: str, seconds: float = float("inf")) -> bool:
     """Work on one subject's waiting lines, newest first. Returns whether none is left."""
     deadline = time.monotonic() + seconds

@@ -139,6 +139,23 @@ def test_the_subject_being_asked_about_is_indexed_first(acme, monkeypatch):
     assert [text.split()[-1] for text in order] == ["late."] * 3 + ["early."] * 3
 
 
+def indexed(cast):
+    vectors.catch_up(ref(cast))
+    return set(vectors.opened(Memory.objects.values_list("id", "vector")))
+
+
+def test_on_a_busy_machine_indexing_waits_but_not_for_ever(acme, monkeypatch):
+    monkeypatch.setattr(indexing, "_machine_is_busy", lambda: True)
+    monkeypatch.setattr(indexing, "agenda", indexing.Agenda())
+    monkeypatch.setattr(indexing, "BUSY_PAUSE_SECONDS", 3600)
+    acme.retain("ana", *LINES)
+    indexing.index_when_there_is_room()
+    assert not Memory.objects.filter(vector__isnull=False).exists()
+    indexing.agenda.worked -= 3600
+    indexing.index_when_there_is_room()
+    assert not Memory.objects.filter(vector__isnull=True).exists()
+
+
 def test_a_line_erased_while_it_is_being_indexed_leaves_no_vector(acme, monkeypatch):
     ids = acme.retain("ana", *LINES)
     embed = vectors.encoder.embed_passages
@@ -148,13 +165,13 @@ def test_a_line_erased_while_it_is_being_indexed_leaves_no_vector(acme, monkeypa
         return embed(each)
 
     monkeypatch.setattr(vectors.encoder, "embed_passages", erase_meanwhile)
-    assert set(vectors.of_subject(ref(acme))) == set(ids[1:]) == {row.id for row in Memory.objects.all()}
+    assert indexed(acme) == set(ids[1:]) == {row.id for row in Memory.objects.all()}
 
 
 def test_a_line_that_cannot_be_opened_does_not_stall_the_indexer(acme):
     ids = acme.retain("ana", *LINES)
     Memory.objects.filter(id=ids[0]).update(sealed=b"damaged" * 9)
-    assert set(vectors.of_subject(ref(acme))) == set(ids[1:])
+    assert indexed(acme) == set(ids[1:])
     assert ask(acme, "bees")["pending"] == 0
 
 
