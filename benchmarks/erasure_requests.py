@@ -22,7 +22,9 @@ def rows(bench: Bench) -> Rows:
 
 
 def _erase(client: Client, subject: str, concept: str | None) -> tuple[float, float]:
-    recorded = client.post("erasures", subject=subject, concept=concept, received_on="2026-03-05", regime="gdpr")
+    recorded = client.post(
+        "erasures", subject=subject, concept=concept, received_on="2026-03-05", regime="gdpr"
+    )
     path = f"erasures/{recorded['id']}"
     client.post(f"{path}/confirm_identity", method="Passport")
     plan: dict[str, Any] = {}

@@ -71,6 +71,8 @@ def rows(bench: Bench) -> Rows:
     beside = f"peer {their_verify.peak_mb:,.0f} MB" if their_verify else ""
     yield Row("Memory of a process while it verifies", f"{peak:,.0f} MB", beside, target="under 200 MB")
 
+    if bench.stack.server:
+        return  # PostgreSQL would keep the other cores
     for process in bench.processes():
         process.cpu_affinity(process.cpu_affinity()[:1])
     alone = _verify(client, records=False)

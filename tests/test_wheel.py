@@ -8,9 +8,13 @@ import pytest
 from tests.support.stack import ROOT
 
 
-@pytest.mark.skipif(not (ROOT / ".git").exists() or "TEST_POSTGRES_URL" in os.environ, reason="once, in a checkout")
+@pytest.mark.skipif(
+    not (ROOT / ".git").exists() or "TEST_POSTGRES_URL" in os.environ, reason="once, in a checkout"
+)
 def test_the_wheel_holds_every_file_that_the_product_reads(tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
+    )
     packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
 
     def tracked(*folders):

@@ -96,7 +96,9 @@ def latest(about: str, *, actor: Actor) -> SealedReport | None:
         return None
     json = b"".join(report.body.encode() for report in reports.filter(position=entry.position))
     digest = sha256(json).hexdigest()
-    if not (chain.is_authentic(entry) and (entry.data["target"], entry.data.get("report")) == (about, digest)):
+    if not (
+        chain.is_authentic(entry) and (entry.data["target"], entry.data.get("report")) == (about, digest)
+    ):
         raise Conflict(
             f"The stored report is not the one that ledger entry {entry.position} sealed, so it is not shown. "
             "It was changed or lost. Run a full verification."

@@ -29,7 +29,9 @@ def fill(stack):
         (stack.folder / name).write_bytes(response.raise_for_status().content)
 
     texts = ["Takes warfarin every evening.", "Rents a flat in Cork."]
-    ids = call("memory/retain_batch", memories=[{"subject": "ines", "text": text} for text in texts])["memory_ids"]
+    ids = call("memory/retain_batch", memories=[{"subject": "ines", "text": text} for text in texts])[
+        "memory_ids"
+    ]
     review = call("reviews", memory_ids=ids[1:], summary="The address was confirmed.")["id"]
     today = datetime.now(UTC).date().isoformat()
     id = call("erasures", subject="ines", concept="warfarin", received_on=today, regime="gdpr")["id"]
@@ -38,7 +40,10 @@ def fill(stack):
     eventually(lambda: api.get(f"/v1/erasures/{id}").json()["outcome"])
     save("erasure.zip", api.get(f"/v1/erasures/{id}/bundle.zip"))
     save("review.zip", api.get(f"/v1/reviews/{review}/bundle.zip"))
-    save("memories.jsonl", api.post("/v1/memory/export", json={"destination": "An archive", "masked_text": True}))
+    save(
+        "memories.jsonl",
+        api.post("/v1/memory/export", json={"destination": "An archive", "masked_text": True}),
+    )
     save("ledger.jsonl", api.get("/v1/ledger/export"))
     (stack.folder / "verifier.key").write_text(call("ledger/checkpoint")["verifier_key"])
     stack.stop()

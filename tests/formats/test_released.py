@@ -14,7 +14,9 @@ from tests.formats.make import EVERYTHING, TENANT
 from tests.support.stack import Stack
 
 
-@pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
+@pytest.fixture(
+    scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name
+)
 def released(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("released")
     with tarfile.open(request.param) as archive:

@@ -2,11 +2,11 @@ from datetime import UTC, datetime
 from unittest import mock
 
 import pytest
-from tests.support.insider import Insider
 
 from ledger import alarms, anchors, tenants
 from ledger.models.entries import Entry
 from ledger.verification import runs
+from tests.support.insider import Insider
 
 
 def positions(response):
