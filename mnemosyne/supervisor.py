@@ -49,7 +49,10 @@ class Supervisor:
         _kill(psutil.wait_procs(everyone, GRACE_SECONDS)[1])
 
     def _start(self, name: str) -> None:
-        self.children[name] = subprocess.Popen(self.commands[name], stdin=subprocess.DEVNULL)
+        """Logs go to standard error. Standard output would carry only Celery's remarks on signals."""
+        self.children[name] = subprocess.Popen(
+            self.commands[name], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        )
 
     def _note_offspring(self, name: str) -> None:
         """A killed child cannot end its own children, and they cannot be found afterwards."""

@@ -8,7 +8,8 @@
 #let small(body) = text(size: 0.86em, fill: muted, body)
 #let code(body) = text(font: "DejaVu Sans Mono", size: 0.74em, body)
 #let label(body) = text(size: 7.5pt, tracking: 0.06em, weight: "semibold", fill: muted, upper(body))
-#let percent(share) = if share == none [—] else [#calc.round(share * 100)%]
+// A half rounds up, as on the page.
+#let percent(share) = if share == none [—] else [#calc.round(share * 100 + 1e-7)%]
 
 // Gives a word that is wider than its column somewhere to break.
 #let wrapped(words) = {

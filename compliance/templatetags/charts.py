@@ -44,7 +44,8 @@ class Plot:
     def text(self, value: float | None) -> str:
         if value is None:
             return "—"
-        return f"{value:.0%}" if self.percent else f"{round(value, 3):,.12g}"
+        # A half rounds up, as in the PDF.
+        return f"{value + 1e-9:.0%}" if self.percent else f"{round(value, 3):,.12g}"
 
     def middle(self, slot: int) -> float:
         return (slot + 0.5) / len(self.labels)
