@@ -265,6 +265,8 @@ class Run:
 
     def _erase_own_notes(self) -> None:
         """The request's own notes can quote the fact. With no concept to judge them by, all working notes go."""
+        if closing.is_held(self.request):
+            return
         rows = texts.rows(self.request).exclude(kind__in=(texts.Kind.REQUESTER, *texts.COPIES_OF_THE_FACT))
         if self.request.whole:
             quoting = [row.id for row in rows if row.kind == texts.Kind.NOTE]

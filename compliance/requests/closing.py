@@ -14,6 +14,7 @@ from ledger.actions import Action
 from ledger.actors import OFFICERS, Actor
 from ledger.errors import Refused
 from ledger.models.sealed import Note
+from memory import holds
 
 # At least the 24 months of 11 CCR §7101, leap day or not. The GDPR names no period.
 RECORD_KEPT_FOR = timedelta(days=731)
@@ -50,8 +51,15 @@ def expire_records() -> None:
     """Erase who asked, and every other note, of the requests whose record-keeping period is over."""
     for request in Request.objects.filter(record_kept_until__lt=timezone.now().date()):
         with chain.writing(request.tenant_id):
+            if is_held(request):
+                continue
             erase_notes(request, actor=Actor.system(request.tenant_id), cause="record_expired")
             Request.objects.filter(id=request.id).update(record_kept_until=None)
+
+
+def is_held(request: Request) -> bool:
+    """A request's notes are filed under no subject, but a hold on the whole person keeps them too."""
+    return bool(holds.held([(request.id, request.subject)]))
 
 
 def erase_notes(request: Request, *kinds: str, actor: Actor, cause: str) -> None:

@@ -43,9 +43,12 @@ def test_no_read_path_shows_a_forgotten_line(acme, forget):
     def showing():
         return {name for name, read in reads.items() if b"zygomorphism" in read().getvalue()}
 
-    assert showing() == set(reads)
+    def in_the_admin():
+        return fact.encode() in acme.pages(acme.admin).get("/admin/memory/memory/").content
+
+    assert showing() == set(reads) and in_the_admin()
     forget("lithium", keep=[summary])
-    assert showing() == set()
+    assert showing() == set() and not in_the_admin()
 
 
 def test_a_summary_written_while_forget_was_judging_goes_too(acme, forget, monkeypatch):
