@@ -49,7 +49,7 @@ def s3(tmp_path, settings, monkeypatch):
         "secret_key": "secret",
         "region_name": "us-east-1",
         "client_config": Config(
-            retries={"total_max_attempts": 1}, s3={"addressing_style": "path"}, proxies={}
+            retries={"total_max_attempts": 3}, s3={"addressing_style": "path"}, proxies={}
         ),
     }
     settings.STORAGES = settings.STORAGES | {
@@ -60,11 +60,17 @@ def s3(tmp_path, settings, monkeypatch):
         with suppress(BotoCoreError, ClientError):
             return storages["anchors"].bucket.create()
 
+    def takes_writes():
+        """The bucket can be made before the server has a volume to write to."""
+        with suppress(BotoCoreError, ClientError):
+            return storages["anchors"].bucket.put_object(Key="ready", Body=b"ready")
+
     with ExitStack() as cleanup:
         log = cleanup.enter_context((tmp_path / "weed.log").open("wb"))
         server = cleanup.enter_context(running(command, cwd=tmp_path, stdout=log, stderr=subprocess.STDOUT))
         cleanup.callback(server.kill)
         eventually(made_bucket)
+        eventually(takes_writes)
         yield lambda: (server.kill(), server.wait())
 
 
