@@ -46,7 +46,8 @@ class Command(ServiceCommand):
             ) from None
         address = os.environ.setdefault("MNEMOSYNE_URL", f"http://{HOST}:{port}")
         call_command("fetch_models")
-        migrate_both()
+        if settings.PRODUCTION:  # every command migrates an embedded folder
+            migrate_both()
         vault.check_keyring()
         login = _seed_demo() if demo else ""
         with Supervisor(processes.commands(HOST, port)) as supervisor:
