@@ -19,7 +19,6 @@ from memory.place import PLACES, Item
 from memory.statements import Statement
 
 PURPOSES = "purposes"
-IDS_PER_ENTRY = 1_000
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ def choose(request: Request, withheld: Mapping[str, bool], *, actor: Actor) -> N
             update_fields=["withheld"],
             unique_fields=["request", "record"],
         )
-        for part in sql.chunks(list(changed), IDS_PER_ENTRY):
+        for part in sql.chunks(list(changed), recording.IDS_PER_ENTRY):
             lists = {
                 "withheld": [id for id in part if changed[id]],
                 "included": [id for id in part if not changed[id]],

@@ -12,6 +12,7 @@ from django.core.mail import send_mail
 from django.utils import timezone
 
 from compliance.desk import agenda, handling, kept, queue
+from compliance.letters import wording
 from compliance.models.desk import Reminder
 from compliance.models.requests import Request
 from ledger.actors import Actor, Role
@@ -74,7 +75,7 @@ def _responsible(duty: Duty, staff: list[User], today: date) -> set[User]:
 
 def _send(user: User, duties: list[Duty], today: date) -> None:
     lines = [
-        f"- {request.reference}: {what} by {day.day} {day:%B %Y} ({queue.urgency((day - today).days).lower()})\n"
+        f"- {request.reference}: {what} by {wording.day(day)} ({queue.urgency((day - today).days).lower()})\n"
         f"  {settings.SITE_URL}{request.get_absolute_url()}"
         for day, request, what in duties[:MOST_LINES]
     ]

@@ -105,9 +105,7 @@ def plan(request: Request, *, actor: Actor) -> ErasurePlan:
         )
         for row in rows
     ]
-    return ErasurePlan(
-        items, stored.digest, stored.dropped, request.is_undecided and plans.concept_is_erased(request)
-    )
+    return ErasurePlan(items, stored.digest, stored.dropped, plans.concept_is_erased(request))
 
 
 def preview(request: Request, *, actor: Actor) -> ErasurePreview:

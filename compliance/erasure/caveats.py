@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from compliance.erasure.progress import counted
 from compliance.erasure.record import ErasureRecord
 from compliance.erasure.results import ErasureResults
 from compliance.models.requests import REFUSAL_GROUNDS
@@ -11,6 +10,7 @@ from compliance.reports.documents import (
     Table,
     Text,
     Value,
+    counted,
 )
 from compliance.reports.kinds import Reader
 

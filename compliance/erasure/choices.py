@@ -18,7 +18,6 @@ from memory.place import PLACES, Certainty, Item, Step
 from memory.places.lines import Lines
 
 Chosen = PlanItem.Choice
-IDS_PER_ENTRY = 1_000
 ASSESSMENT = "assessment"
 
 
@@ -68,7 +67,7 @@ def decide(
         plans.update(request, changed, **made, decided_by=actor.id)
         events = [
             {"target": request.id, "items": part, "note": note, **made}
-            for part in sql.chunks(changed, IDS_PER_ENTRY)
+            for part in sql.chunks(changed, recording.IDS_PER_ENTRY)
         ]
         chain.append_many(Action.REQUEST_CHANGED, events, actor=actor)
         plans.note(request, outdated=True)

@@ -15,7 +15,7 @@ from memory.place import PLACES, Certainty
 from memory.places.lines import Lines
 
 Chosen = PlanItem.Choice
-SURE = Q(certainty__in=[each for each in Certainty if each.is_sure])
+SURE = PlanItem.SURE
 MENTION = Q(certainty=Certainty.MENTION)
 UNMATCHED = "other"
 
@@ -142,7 +142,7 @@ def tally(request: Request) -> Tally:
 
 
 def _why_it_stays(item: PlanItem) -> str:
-    if item.choice == Chosen.KEEP or (item.choice == Chosen.UNRELATED and item.is_sure):
+    if item.is_kept:
         return "kept"
     if item.certainty == Certainty.MENTION and item.choice != Chosen.ERASE:
         return "mentions"

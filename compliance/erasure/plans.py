@@ -52,7 +52,7 @@ def is_current(request: Request, plan: Plan) -> bool:
 
 def concept_is_erased(request: Request) -> bool:
     """Another erasure takes this request's concept with it if that states the same fact."""
-    return not request.whole and not texts.rows(request, texts.Kind.CONCEPT).exists()
+    return request.is_undecided and not request.whole and not texts.rows(request, texts.Kind.CONCEPT).exists()
 
 
 def scope_of(request: Request, mentioning: Iterable[str] = ()) -> Scope | None:
@@ -137,7 +137,7 @@ def _is_quiet_since(request: Request, position: int) -> bool:
 
 
 def _choice(request: Request) -> Choice:
-    unsure = request.items.exclude(certainty__in=[each for each in Certainty if each.is_sure])
+    unsure = request.items.exclude(PlanItem.SURE)
     return Choice(
         also=ids(unsure.filter(choice__in=PlanItem.GOING)),
         keep=ids(request.items.filter(choice__in=PlanItem.STAYING)),

@@ -10,6 +10,7 @@ from compliance.erasure import plans
 from compliance.models.erasures import FinishedStep
 from compliance.models.requests import Request
 from compliance.recipients import telling
+from compliance.reports.documents import counted
 from ledger import anchors, chain, jobs
 from ledger.actions import Action
 from ledger.actors import OFFICERS, Actor, Role
@@ -60,7 +61,7 @@ def finished(request: Request) -> dict[str, FinishedStep]:
 
 
 def steps(request: Request) -> list[ErasureStep]:
-    """None for a request that was refused or withdrawn."""
+    """Empty for a request that was refused or withdrawn."""
     done, found = finished(request), []
     current = next((name for name in STEPS if name not in done), None)
     for name, label in STEPS.items() if done or request.is_open else ():
@@ -134,10 +135,6 @@ def is_anchored(request: Request) -> bool:
     """Every tombstone of a run comes before the entry of its last finished step."""
     last = max((step.position for step in finished(request).values()), default=0)
     return anchors.covers(request.tenant_id, last)
-
-
-def counted(number: int, noun: str = "record") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _standing(request: Request) -> tuple[Literal["running", "waiting", "failed"], str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from compliance.deadlines import Regime
 from compliance.erasure import caveats, probes
 from compliance.erasure.probes import ProbeResult
-from compliance.erasure.progress import counted
 from compliance.erasure.record import ErasureRecord
 from compliance.erasure.results import CAUSES, Cause, ErasureResults
 from compliance.models.requests import REFUSAL_GROUNDS, Request
@@ -22,6 +21,7 @@ from compliance.reports.documents import (
     Text,
     Tone,
     Value,
+    counted,
 )
 from compliance.reports.kinds import Kind, Reader
 from ledger.actions import Action

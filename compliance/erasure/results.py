@@ -79,11 +79,7 @@ def of(request: Request) -> ErasureResults:
     steps = {name: step.result for name, step in progress.finished(request).items()}
     rows = list(request.items.order_by("id"))
     staying = [row for row in rows if not row.erased]
-    kept = [
-        row
-        for row in staying
-        if row.choice == Chosen.KEEP or (row.choice == Chosen.UNRELATED and row.is_sure)
-    ]
+    kept = [row for row in staying if row.is_kept]
     explained = {row.record for row in kept}
     left = [
         item for item in msgspec.convert(steps["residue"]["left"], list[Item]) if item.id not in explained
@@ -146,7 +142,7 @@ def is_covered_without_search(request: Request) -> bool:
     That is so if the person is not recorded, or if the erasure that took the concept verified that the fact
     was gone and no line has been written since.
     """
-    if not request.subject or not _exists(request.subject):
+    if not request.subject or Tombstone.objects.filter(id=request.subject).exists():
         return True
     taken = Tombstone.objects.filter(id=request.concept).first()
     if taken is None:
@@ -176,7 +172,3 @@ def kept_for_review(tenant_id: int, day: date) -> QuerySet[PlanItem]:
         request__tenant_id=tenant_id,
         review_on__lte=day,
     ).order_by("review_on")
-
-
-def _exists(id: str) -> bool:
-    return not Tombstone.objects.filter(id=id).exists()

@@ -7,10 +7,19 @@ from zoneinfo import ZoneInfo
 
 from compliance.access.copy import AccessCopy, DataUse, HeldItem
 from compliance.deadlines import Regime
-from compliance.erasure.progress import counted
 from compliance.letters.wording import day, received
 from compliance.models.requests import Request
-from compliance.reports.documents import Block, Bullets, Paragraph, Quote, Section, Table, Text, Value
+from compliance.reports.documents import (
+    Block,
+    Bullets,
+    Paragraph,
+    Quote,
+    Section,
+    Table,
+    Text,
+    Value,
+    counted,
+)
 
 # With more, the letter refers to the JSON file, which has them all.
 MOST_ITEMS = 2_000

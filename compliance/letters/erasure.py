@@ -6,14 +6,13 @@ from datetime import date
 
 import msgspec
 
-from compliance.erasure.progress import counted
 from compliance.erasure.record import ErasureRecord
 from compliance.erasure.results import Cause, ErasureResults
 from compliance.letters.wording import GROUNDS, day, received
 from compliance.models.recipients import Notice
 from compliance.models.requests import Request
 from compliance.reports import sealing
-from compliance.reports.documents import Bullets, Paragraph, Section
+from compliance.reports.documents import Bullets, Paragraph, Section, counted
 from ledger.actors import Actor
 from ledger.errors import Conflict
 

@@ -41,6 +41,7 @@ class PlanItem(models.Model):
 
     GOING = (Choice.ERASE, Choice.RETRAIN)
     STAYING = (Choice.UNRELATED, Choice.KEEP)
+    SURE = models.Q(certainty__in=[each for each in Certainty if each.is_sure])
 
     request = models.ForeignKey(Request, models.CASCADE, db_index=False, related_name="items")
     place = models.CharField(max_length=40)
@@ -70,6 +71,11 @@ class PlanItem(models.Model):
     @property
     def goes(self) -> bool:
         return self.choice in self.GOING and not self.held
+
+    @property
+    def is_kept(self) -> bool:
+        """A sure match that was judged unrelated before it became sure stays as if under an exception."""
+        return self.choice == self.Choice.KEEP or (self.choice == self.Choice.UNRELATED and self.is_sure)
 
     @property
     def label(self) -> str:

@@ -5,13 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from compliance.access import copy, review
-from compliance.pages.desk_forms import bound
-from compliance.pages.guards import form_errors, page
-from compliance.pages.request_steps import BOTH, about, notes_of
+from compliance.fields import paragraph
+from compliance.pages.asking import bound
+from compliance.pages.guards import BOTH, form_errors, page
+from compliance.pages.request_steps import file_of
 from compliance.reports import pdf
-from compliance.requests.forms import NoteForm, paragraph
 from ledger.actors import OFFICERS, Actor
-from memory.models.memories import Subject
 
 PAGE = 100
 
@@ -25,14 +24,7 @@ class ProvideForm(forms.Form):
 
 @page("requests/<id:request_id>/access", name="access")
 def overview(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
-    case = review.get(request_id, actor=actor)
-    context = {
-        "case": case,
-        "is_on_record": Subject.objects.filter(id=case.subject).exists(),
-        "notes": notes_of(case, actor),
-        "note_form": NoteForm(),
-    }
-    return render(request, "access/case.html", context | about(case, actor))
+    return render(request, "access/case.html", file_of(review.get(request_id, actor=actor), actor))
 
 
 @page("requests/<id:request_id>/access/items", name="access-items", roles=OFFICERS, methods=BOTH)

@@ -8,8 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import dateformat, timezone
 
-from compliance.pages.guards import form_errors, page
-from ledger import alarms, anchors, browsing, ids, jobs, limits, notes, records, tenants
+from compliance.fields import paragraph
+from compliance.pages.asking import bound
+from compliance.pages.guards import BOTH, form_errors, page
+from ledger import alarms, anchors, browsing, ids, jobs, notes, records, tenants
 from ledger.actors import Actor
 from ledger.api import evidence
 from ledger.errors import NotFound
@@ -23,11 +25,9 @@ LATE_AFTER_SECONDS = 60
 
 
 class Explanation(forms.Form):
-    explanation = forms.CharField(
-        label="What happened?",
+    explanation = paragraph(
+        "What happened?",
         help_text="The cause, who looked into it, and what was done. Leave out customers’ personal data.",
-        max_length=limits.TEXT,
-        widget=forms.Textarea,
     )
 
 
@@ -100,10 +100,10 @@ def check(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     return render(request, "ledger/check.html", context | _scene(actor, run.first_broken_at))
 
 
-@page("ledger/alarms/<id:id>", name="ledger_alarm", methods=("GET", "POST"))
+@page("ledger/alarms/<id:id>", name="ledger_alarm", methods=BOTH)
 def alarm(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     found = records.get(Alarm, id, actor=actor)
-    form = Explanation(request.POST if request.method == "POST" else None)
+    form = bound(Explanation, request)
     if form.is_valid():
         with form_errors(form):
             alarms.explain(id, form.cleaned_data["explanation"], actor=actor)
@@ -118,7 +118,7 @@ def alarm(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     return render(request, "ledger/alarm.html", context | _scene(actor, found.position))
 
 
-@page("ledger/checkpoint", name="ledger_checkpoint", methods=("GET", "POST"))
+@page("ledger/checkpoint", name="ledger_checkpoint", methods=BOTH)
 def checkpoint(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method == "POST":
         evidence.checkpoint(actor)

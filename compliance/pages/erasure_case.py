@@ -7,16 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from compliance.erasure import groups, plans, progress, report, results
-from compliance.erasure.progress import counted
 from compliance.models.requests import Request
-from compliance.pages.guards import page
-from compliance.pages.request_steps import BOTH, about, notes_of
+from compliance.pages.guards import BOTH, page
+from compliance.pages.request_steps import file_of
 from compliance.reports import routes
-from compliance.reports.documents import Notice
-from compliance.requests import forms, recording
+from compliance.reports.documents import Notice, counted
+from compliance.requests import recording
 from ledger.actors import OFFICERS, Actor
 from ledger.models.calls import Job
-from memory.models.memories import Subject
 
 routes.serve_pages(report.KIND)
 
@@ -47,16 +45,11 @@ def overview(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         return redirect(case)
     tasks = _tasks(case, may_change=actor.role in OFFICERS)
     context = {
-        "case": case,
         "tasks": tasks,
         "onward": next((task.href for task in tasks if task.tone == "info"), ""),
-        "is_on_record": Subject.objects.filter(id=case.subject).exists(),
-        "concept_is_erased": case.is_undecided and plans.concept_is_erased(case),
-        "notes": notes_of(case, actor),
-        "note_form": forms.NoteForm(),
         "verdict": _verdict(case),
     }
-    return render(request, "erasure/case.html", context | about(case, actor))
+    return render(request, "erasure/case.html", context | file_of(case, actor))
 
 
 @page("requests/<id:id>/progress", name="erasure_progress", methods=BOTH)

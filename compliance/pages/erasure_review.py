@@ -1,7 +1,9 @@
 """From what is held to approval."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 import msgspec
 from django.contrib import messages
@@ -13,8 +15,10 @@ from compliance.erasure.groups import GROUPS, UNMATCHED
 from compliance.erasure.probes import ProbeResult
 from compliance.models.erasures import PlanItem
 from compliance.models.requests import Request
-from compliance.pages.guards import form_errors, page
-from compliance.pages.request_steps import BOTH, about, posted
+from compliance.pages import cursors
+from compliance.pages.asking import ask, bound
+from compliance.pages.guards import BOTH, form_errors, page
+from compliance.pages.request_steps import about
 from compliance.requests import forms, recording
 from ledger import chain, jobs, tenants
 from ledger.actors import OFFICERS, Actor
@@ -28,7 +32,7 @@ PATIENCE_SECONDS = 1.0
 
 @page("requests/<id:id>/items", name="erasure_items", methods=BOTH)
 def items(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    case, form = recording.get_erasure(id, actor=actor), forms.KeepForm(posted(request))
+    case, form = recording.get_erasure(id, actor=actor), bound(forms.KeepForm, request)
     if not case.is_undecided and request.method == "POST":
         return redirect(case)
     if form.is_valid():
@@ -44,7 +48,6 @@ def items(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         "sections": _sections(request, case, actor),
         "is_overview": not ("group" in request.GET or "item" in request.GET),
         "editable": case.is_undecided and actor.role in OFFICERS,
-        "concept_is_erased": case.is_undecided and plans.concept_is_erased(case),
         "tally": groups.tally(case),
     }
     return render(request, "erasure/items.html", context | about(case, actor))
@@ -61,12 +64,16 @@ def search(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 @page("requests/<id:id>/concept", name="erasure_concept", roles=OFFICERS, methods=BOTH)
 def concept(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     case = recording.get_erasure(id, actor=actor)
-    form = forms.ConceptForm(posted(request), initial=about(case, actor)["text"])
-    if form.is_valid():
-        with form_errors(form):
-            choices.set_concept(case, form.cleaned_data["concept"], actor=actor)
-            return redirect(case)
-    return render(request, "erasure/concept.html", {"case": case, "form": form})
+    return ask(
+        request,
+        bound(forms.ConceptForm, request, initial=about(case, actor)["text"]),
+        partial(choices.set_concept, case, actor=actor),
+        back=case.get_absolute_url(),
+        title="Change what is to be erased",
+        eyebrow=case.reference,
+        lead="The search starts afresh, and the choices made so far are dropped.",
+        button="Save",
+    )
 
 
 @page("requests/<id:id>/check", name="erasure_check", methods=BOTH)
@@ -78,7 +85,7 @@ def check(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     if "remove" in request.POST:
         probes.remove(case, request.POST["remove"].replace("\0", ""), actor=actor)
         return redirect("erasure_check", id)
-    form = forms.ProbeForm(posted(request))
+    form = bound(forms.ProbeForm, request)
     if form.is_valid():
         with form_errors(form):
             probes.add(case, **form.cleaned_data, actor=actor)
@@ -94,7 +101,6 @@ def check(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         "tally": groups.tally(case),
         "changed": groups.rows(list(changed[:IN_OVERVIEW]), actor=actor),
         "changed_count": changed.count(),
-        "concept_is_erased": plans.concept_is_erased(case),
         "first_approver": ", ".join(tenants.actor_names(first).values()),
         "is_first_approver": actor.id in first and case.tenant.second_approver,
         "needs_second": case.tenant.second_approver and not first,
@@ -141,7 +147,7 @@ def _is_missing(case: Request, kind: str) -> bool:
 
 
 def _sections(request: HttpRequest, case: Request, actor: Actor) -> list[dict[str, Any]]:
-    name, after = request.GET.get("group"), _number(request.GET.get("after", ""))
+    name, after = request.GET.get("group"), cursors.number(request, "after") or 0
     only = [id for id in request.GET.getlist("item")[:ON_A_PAGE] if id.isidentifier()]
     if name == UNMATCHED:
         found = groups.unmatched(case, only, after, ON_A_PAGE + 1)
@@ -205,7 +211,7 @@ def _onward(request: HttpRequest, case: Request, actor: Actor) -> HttpResponse:
         progress.start_job(case, "preview", actor=actor)
         return redirect("erasure_check", case.id)
     name, _, after = request.POST["see"].partition(":")
-    return redirect(f"{here}?group={name}&after={_number(after)}" if name in (*GROUPS, UNMATCHED) else here)
+    return redirect(f"{here}?{urlencode({'group': name, 'after': after})}" if name else here)
 
 
 def _preview(case: Request, actor: Actor) -> dict[str, Any]:
@@ -220,7 +226,3 @@ def _preview(case: Request, actor: Actor) -> dict[str, Any]:
         "series": {"Now": series["Before"], "After the erasure": series["After"]},
         "is_inconclusive": probes.overall(readings) == ProbeResult.INCONCLUSIVE,
     }
-
-
-def _number(text: str) -> int:
-    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0

@@ -22,6 +22,7 @@ from ledger.models.tenants import User
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
+BOTH = ("GET", "POST")
 HEADINGS = {403: "You may not do this", 404: "Not found", 503: "Not available just now"}
 
 

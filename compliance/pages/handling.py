@@ -11,12 +11,11 @@ from django.shortcuts import redirect
 
 from compliance import deadlines
 from compliance.desk import handling, kept
+from compliance.fields import day, paragraph
 from compliance.models.requests import Exemption
-from compliance.pages.desk_forms import ask, bound
-from compliance.pages.guards import page
-from compliance.pages.request_steps import BOTH
+from compliance.pages.asking import ask, bound
+from compliance.pages.guards import BOTH, page
 from compliance.requests import recording
-from compliance.requests.forms import day, paragraph
 from ledger.actors import OFFICERS, Actor
 
 
@@ -47,13 +46,7 @@ def extend(request: HttpRequest, actor: Actor, request_id: str) -> HttpResponse:
     if case.extended_on:
         return redirect("request-letter", case.id, "extension")
     form = bound(ExtendForm, request, initial={"sent_on": recording.latest_day(case)})
-    extended = deadlines.compute(
-        case.regime,
-        case.received_on,
-        calendar=case.tenant.holiday_calendar,
-        extended=True,
-        proof_on=case.identity_arrived_on,
-    )
+    extended = recording.deadline(case, if_extended=True)
     response = ask(
         request,
         form,

@@ -5,11 +5,10 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from compliance.pages.desk_forms import ask, bound
-from compliance.pages.guards import page
-from compliance.pages.request_steps import BOTH
+from compliance.fields import line, paragraph
+from compliance.pages.asking import ask, bound
+from compliance.pages.guards import BOTH, page
 from compliance.requests import people
-from compliance.requests.forms import line, paragraph
 from ledger import limits, notes, records, tenants
 from ledger.actors import OFFICERS, Actor
 from ledger.http import bodies
@@ -26,9 +25,7 @@ KINDS = {
 
 
 class HoldForm(forms.Form):
-    subject = line(
-        "The person's id", help_text="Exactly as your agents send it.", max_length=limits.LABEL, strip=False
-    )
+    subject = line("The person's id", help_text="Exactly as your agents send it.", strip=False)
     kind = forms.ChoiceField(choices=KINDS, widget=forms.RadioSelect, initial=Hold.Kind.LEGAL)
     reason = paragraph("Reason", help_text="For example the matter and its reference.")
 

@@ -4,12 +4,11 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 
 from compliance.desk import handling
+from compliance.fields import day
 from compliance.letters import access, writing
-from compliance.pages.desk_forms import ask, bound
-from compliance.pages.guards import page
-from compliance.pages.request_steps import BOTH
+from compliance.pages.asking import ask, bound
+from compliance.pages.guards import BOTH, page
 from compliance.requests import recording
-from compliance.requests.forms import day
 from ledger.actors import Actor
 
 

@@ -12,8 +12,8 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from compliance.models.reviews import Review
-from compliance.pages.desk_forms import bound
-from compliance.pages.guards import form_errors, page
+from compliance.pages.asking import bound
+from compliance.pages.guards import BOTH, form_errors, page
 from compliance.people import browsing, forms
 from compliance.provenance import dossiers, wording
 from compliance.provenance.dossiers import Dossier
@@ -148,7 +148,7 @@ def check_message(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 
 
 def _serve(name: str, change: Change) -> None:
-    @page(f"memories/<id:id>/{name}", name=f"memory_{name}", roles=OFFICERS, methods=("GET", "POST"))
+    @page(f"memories/<id:id>/{name}", name=f"memory_{name}", roles=OFFICERS, methods=BOTH)
     def change_memory(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         """With `?review=`, it leads back to that review's timeline."""
         row = records.get(Memory, id, actor=actor)

@@ -5,9 +5,9 @@ from django.shortcuts import redirect, render
 
 from compliance.models.requests import Request
 from compliance.models.reviews import Review
+from compliance.pages.asking import bound
 from compliance.pages.cursors import cursor
-from compliance.pages.desk_forms import bound
-from compliance.pages.guards import form_errors, page
+from compliance.pages.guards import BOTH, form_errors, page
 from compliance.people import browsing, forms
 from compliance.provenance import wording
 from ledger import records
@@ -19,7 +19,7 @@ from memory.models.memories import Memory, Subject
 LATEST = 10
 
 
-@page("people", name="people", methods=("GET", "POST"), reads_only=True)
+@page("people", name="people", methods=BOTH, reads_only=True)
 def people(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = bound(forms.FindForm, request)
     if form.is_valid():
@@ -40,7 +40,7 @@ def find_subject(name: str, actor: Actor) -> Subject:
     )
 
 
-@page("people/<id:id>", name="person", methods=("GET", "POST"), reads_only=True)
+@page("people/<id:id>", name="person", methods=BOTH, reads_only=True)
 def person(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     """A POST tries a recall."""
     subject = records.get(Subject, id, actor=actor)
@@ -56,7 +56,7 @@ def person(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     state = state if state in Memory.State.values else ""
     lines = browsing.lines(subject, state, cursor(request), actor=actor)
     records_held = {
-        "lines": [(line, wording.state(line.state), wording.LAYERS[line.layer]) for line in lines.items],
+        "lines": wording.labelled(lines.items),
         "older": lines.older,
         "count": browsing.count_lines(id),
         "state": state,

@@ -10,9 +10,8 @@ from compliance.deadlines import Regime
 from compliance.desk import agenda, handling, queue
 from compliance.desk.queue import Filters, Party, View
 from compliance.models.requests import Request
-from compliance.pages.desk_forms import bound
-from compliance.pages.guards import page
-from compliance.pages.request_steps import BOTH
+from compliance.pages.asking import bound
+from compliance.pages.guards import BOTH, page
 from compliance.reports import pdf
 from ledger import ids, limits
 from ledger.actors import Actor

@@ -8,14 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from compliance.desk import agenda
+from compliance.fields import line, paragraph
 from compliance.models.recipients import Notice, Recipient
-from compliance.pages.desk_forms import ask, bound
-from compliance.pages.guards import form_errors, page
-from compliance.pages.request_steps import BOTH
+from compliance.pages.asking import ask, bound
+from compliance.pages.guards import BOTH, form_errors, page
 from compliance.recipients import register, telling
 from compliance.requests import recording
-from compliance.requests.forms import paragraph
-from ledger import limits, records
+from ledger import records
 from ledger.actors import ADMINS, OFFICERS, Actor
 from ledger.models.tenants import ApiKey
 
@@ -42,11 +41,10 @@ class RecipientForm(forms.Form):
 
 
 class AddressForm(forms.Form):
-    address = forms.CharField(
-        label="Webhook address",
+    address = line(
+        "Webhook address",
         help_text="For example https://crm.example.com/erasures. Leave it blank to tell this recipient by hand.",
         required=False,
-        max_length=limits.LABEL,
     )
 
 

@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from compliance.models.reviews import Review
-from compliance.pages.guards import form_errors, page
+from compliance.pages.guards import BOTH, form_errors, page
 from compliance.pages.memories import changes_for
 from compliance.people.forms import MessageForm
 from compliance.provenance import wording
@@ -30,12 +30,12 @@ REPRODUCE, WRITE_RECORD, CONFIDENCE, TRACE, TIMELINE = range(1, 6)
 REMEDIES = ("mask", "correct", "confidence")
 
 
-@page("reviews/<id:id>", name="review", methods=("GET", "POST"))
+@page("reviews/<id:id>", name="review", methods=BOTH)
 def review(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     return review_step(request, actor, id, REPRODUCE)
 
 
-@page("reviews/<id:id>/steps/<int:step>", name="review_step", methods=("GET", "POST"))
+@page("reviews/<id:id>/steps/<int:step>", name="review_step", methods=BOTH)
 def review_step(request: HttpRequest, actor: Actor, id: str, step: int) -> HttpResponse:
     """A POST adds a finding, or withdraws one."""
     row = records.get(Review, id, actor=actor)
@@ -94,7 +94,7 @@ def _memory(dossier: Dossier, step: int, reader: Reader) -> dict[str, object]:
     }
 
 
-@page("reviews/<id:id>/seal", name="review_seal", methods=("GET", "POST"))
+@page("reviews/<id:id>/seal", name="review_seal", methods=BOTH)
 def seal(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     """A POST starts the sealing, and a GET follows it."""
     row = records.get(Review, id, actor=actor)

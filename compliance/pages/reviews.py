@@ -6,8 +6,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from compliance.models.reviews import Review
+from compliance.pages.asking import bound
 from compliance.pages.cursors import cursor, number
-from compliance.pages.guards import form_errors, page
+from compliance.pages.guards import BOTH, form_errors, page
 from compliance.pages.people import find_subject
 from compliance.pages.review_steps import STEPS
 from compliance.people import browsing
@@ -39,7 +40,7 @@ def reviews(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "reviews/list.html", {"reviews": listed, "older": older})
 
 
-@page("reviews/new", name="review_new", roles=OFFICERS, methods=("GET", "POST"))
+@page("reviews/new", name="review_new", roles=OFFICERS, methods=BOTH)
 def new_review(request: HttpRequest, actor: Actor) -> HttpResponse:
     again = forms.ReproduceForm(request.POST if "query" in request.POST else None)
     past = forms.PastRecallForm(
@@ -63,7 +64,7 @@ def new_review(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "reviews/new.html", context)
 
 
-@page("reviews/choose", name="review_choose", roles=OFFICERS, methods=("GET", "POST"))
+@page("reviews/choose", name="review_choose", roles=OFFICERS, methods=BOTH)
 def choose_memories(request: HttpRequest, actor: Actor) -> HttpResponse:
     """Offers the lines that the recall `?read=` returned, or the one line `?memory=`."""
     read_id, memory_id = number(request, "read"), request.GET.get("memory", "")
@@ -75,9 +76,7 @@ def choose_memories(request: HttpRequest, actor: Actor) -> HttpResponse:
     returned = read.record_ids if read else [records.get(Memory, memory_id, actor=actor).id]
     returned = [id for id in returned if id.startswith(Memory.PREFIX)]
     rows = Memory.objects.defer("vector").in_bulk(returned)
-    form = forms.OpeningForm(
-        request.POST if request.method == "POST" else None, [id for id in returned if id in rows]
-    )
+    form = bound(forms.OpeningForm, request, offered=[id for id in returned if id in rows])
     if form.is_valid():
         with form_errors(form):
             review = concluding.open_and_verify(**form.cleaned_data, read=read_id, actor=actor)
@@ -87,7 +86,7 @@ def choose_memories(request: HttpRequest, actor: Actor) -> HttpResponse:
         "form": form,
         "read": read,
         "caller": read and tenants.actor_names([read.actor])[read.actor],
-        "lines": [(line, wording.state(line.state), wording.LAYERS[line.layer]) for line in lines],
+        "lines": wording.labelled(lines),
         "erased": len(returned) - len(lines),
         "steps": STEPS,
     }

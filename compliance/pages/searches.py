@@ -6,15 +6,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from compliance.models.searches import Search
-from compliance.pages.desk_forms import bound
-from compliance.pages.guards import form_errors, page
+from compliance.pages.asking import bound
+from compliance.pages.guards import BOTH, form_errors, page
 from compliance.people import forms, searching
 from ledger import jobs, records
 from ledger.actors import OFFICERS, Actor
 from ledger.models.calls import Job
 
 
-@page("search", name="search", roles=OFFICERS, methods=("GET", "POST"))
+@page("search", name="search", roles=OFFICERS, methods=BOTH)
 def search(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = bound(forms.SearchForm, request)
     if form.is_valid():

@@ -9,9 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from compliance.desk import handling
-from compliance.pages.desk_forms import ask, bound
-from compliance.pages.guards import form_errors, page
-from compliance.pages.request_steps import BOTH
+from compliance.pages.asking import ask, bound
+from compliance.pages.guards import BOTH, form_errors, page
 from ledger import jobs, records, tenants
 from ledger.actors import ADMINS, Actor
 from ledger.errors import Conflict, NotFound

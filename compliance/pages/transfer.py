@@ -6,7 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
-from compliance.pages.guards import form_errors, page
+from compliance.fields import line
+from compliance.pages.asking import bound
+from compliance.pages.guards import BOTH, form_errors, page
 from ledger import limits, notes, records, tenants
 from ledger.actors import OFFICERS, Actor
 from ledger.errors import NotFound, Refused
@@ -26,17 +28,13 @@ class ImportForm(forms.Form):
         help_text=f"CSV, JSON Lines, or a mnemosyne-os export as a zip or its memories.jsonl. Up to {UPLOAD_MIB} MiB.",
         error_messages={"required": f"Choose a file of up to {UPLOAD_MIB} MiB."},
     )
-    subject = forms.CharField(
-        label="Person’s id",
+    subject = line(
+        "Person’s id",
         help_text="Only for rows that do not say whom they are about, as in a mnemosyne-os export.",
         required=False,
-        max_length=limits.LABEL,
     )
-    subject_column = forms.CharField(
-        label="Column with the person’s id",
-        help_text="Only if it is not called “subject”.",
-        required=False,
-        max_length=limits.LABEL,
+    subject_column = line(
+        "Column with the person’s id", help_text="Only if it is not called “subject”.", required=False
     )
 
 
@@ -47,11 +45,10 @@ class ExportForm(forms.Form):
         initial="subject",
         widget=forms.RadioSelect,
     )
-    subject = forms.CharField(label="Person’s id", required=False, max_length=limits.LABEL)
-    destination = forms.CharField(
-        label="Where is this copy going?",
+    subject = line("Person’s id", required=False)
+    destination = line(
+        "Where is this copy going?",
         help_text="An organisation or a system. Leave out the person’s name: this is kept after an erasure.",
-        max_length=limits.LABEL,
     )
     format = forms.ChoiceField(
         choices=[("csv", "CSV, for a spreadsheet"), ("jsonl", "JSON Lines, for another system")],
@@ -73,7 +70,7 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "transfer/overview.html", context)
 
 
-@page("transfer/import", name="transfer_import", roles=OFFICERS, methods=("GET", "POST"))
+@page("transfer/import", name="transfer_import", roles=OFFICERS, methods=BOTH)
 def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     mistakes = []
@@ -93,7 +90,7 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "transfer/import.html", context)
 
 
-@page("transfer/import/<id:id>", name="transfer_upload", methods=("GET", "POST"))
+@page("transfer/import/<id:id>", name="transfer_upload", methods=BOTH)
 def uploaded(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     """The preview, then the progress, then the result."""
     started = records.get(Import, id, actor=actor)
@@ -114,9 +111,9 @@ def uploaded(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     return render(request, "transfer/upload.html", context)
 
 
-@page("transfer/export", name="transfer_export", roles=OFFICERS, methods=("GET", "POST"))
+@page("transfer/export", name="transfer_export", roles=OFFICERS, methods=BOTH)
 def export(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = ExportForm(request.POST if request.method == "POST" else None)
+    form = bound(ExportForm, request)
     if form.is_valid():
         given = form.cleaned_data
         with form_errors(form):

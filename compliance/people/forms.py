@@ -1,28 +1,9 @@
 """The forms of the people, memory and review pages. What they may hold is for the services to say."""
 
-from typing import Any
-
 from django import forms
 
-from ledger import limits
+from compliance.fields import PRIVATE, line, paragraph
 from memory import tracing
-
-PRIVATE = {"autocomplete": "off", "dir": "auto"}
-
-
-def line(label: str, **options: Any) -> forms.CharField:
-    return forms.CharField(label=label, max_length=limits.LABEL, widget=forms.TextInput(PRIVATE), **options)
-
-
-class Prose(forms.CharField):
-    """A browser sends each line break as CRLF."""
-
-    def __init__(self, label: str, **options: Any) -> None:
-        widget = forms.Textarea(PRIVATE | {"rows": 3})
-        super().__init__(label=label, max_length=limits.TEXT, widget=widget, **options)
-
-    def to_python(self, value: Any) -> str:
-        return str(super().to_python(value)).replace("\r\n", "\n")
 
 
 def confidence_field() -> forms.FloatField:
@@ -38,7 +19,7 @@ class SearchForm(forms.Form):
 
 
 class QueryForm(forms.Form):
-    query = Prose("What was the agent asked?", help_text="The question is not stored.")
+    query = paragraph("What was the agent asked?", help_text="The question is not stored.")
 
 
 class MessageForm(forms.Form):
@@ -52,7 +33,7 @@ class MessageForm(forms.Form):
 
 
 class ReasonForm(forms.Form):
-    reason = Prose("Reason", help_text="It is kept with the memory, and erased with it.")
+    reason = paragraph("Reason", help_text="It is kept with the memory, and erased with it.")
 
 
 class ConfidenceForm(ReasonForm):
@@ -62,6 +43,6 @@ class ConfidenceForm(ReasonForm):
 
 class CorrectionForm(ReasonForm):
     field_order = ["text", "source", "confidence"]
-    text = Prose("What it should say")
+    text = paragraph("What it should say")
     source = line("Who says so?", required=False, help_text="For example: patient, physician.")
     confidence = confidence_field()

@@ -8,7 +8,7 @@ from compliance.provenance.dossiers import Dossier, Event, Origin, Use
 from compliance.reports.documents import Block, Chart, Facts, Node, Paragraph, Table, Text, Tone, Tree, Value
 from compliance.reports.kinds import Reader
 from ledger.actions import Action
-from memory.statements import Statement
+from memory.statements import Line, Statement
 
 LAYERS = {1: "Fact (L1)", 2: "Summary (L2)", 3: "Summary of summaries (L3)"}
 STATES: dict[str, tuple[str, Tone]] = {
@@ -38,6 +38,11 @@ SHOWN_MESSAGES = 20
 def state(name: str) -> Text:
     label, tone = STATES[name]
     return Text(label, "badge", tone)
+
+
+def labelled(lines: Iterable[Line]) -> list[tuple[Line, Text, str]]:
+    """Each with its state and its layer in words."""
+    return [(each, state(each.state), LAYERS[each.layer]) for each in lines]
 
 
 def line(id: str, reader: Reader) -> Text:

@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
 
+from compliance.requests.recording import IDS_PER_ENTRY
 from ledger import chain, sql
 from ledger.actions import Action
 from ledger.actors import Actor
 from ledger.models.sealed import Sealed
-
-IDS_PER_ENTRY = 1_000
 
 
 class Copy(msgspec.Struct):

@@ -95,3 +95,7 @@ class Document(msgspec.Struct):
     title: str
     sections: Sequence[Section]
     verdict: Notice | None = None
+
+
+def counted(number: int, noun: str = "record") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

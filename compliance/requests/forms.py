@@ -1,15 +1,13 @@
 """The forms of a request's pages. They shape the input; the services judge it."""
 
-from typing import Any
-
 from django import forms
 
 from compliance.deadlines import Regime
+from compliance.fields import PRIVATE, day, line, paragraph
 from compliance.models.requests import REFUSAL_GROUNDS, Exemption
-from ledger import limits
+from memory.inventory import CONCEPT_LIMIT
 
-UNREMEMBERED = {"autocomplete": "off"}
-SUGGESTING = UNREMEMBERED | {
+SUGGESTING = PRIVATE | {
     "list": "people",
     "spellcheck": "false",
     "autocapitalize": "none",
@@ -21,18 +19,6 @@ SUGGESTING = UNREMEMBERED | {
 CONCEPT_HELP = (
     "A few words that name it, such as “knee operation”. You review every match before anything is erased."
 )
-
-
-def day(label: str, **options: Any) -> forms.DateField:
-    return forms.DateField(label=label, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"), **options)
-
-
-def line(label: str, **options: Any) -> forms.CharField:
-    return forms.CharField(label=label, widget=forms.TextInput(UNREMEMBERED), **options)
-
-
-def paragraph(label: str, **options: Any) -> forms.CharField:
-    return forms.CharField(label=label, widget=forms.Textarea(UNREMEMBERED | {"rows": 3}), **options)
 
 
 def conditional(field: forms.Field) -> forms.Field:
@@ -54,7 +40,7 @@ class RecordForm(forms.Form):
     regime = forms.ChoiceField(
         label="Law", choices=Regime.choices, initial=Regime.GDPR, widget=forms.RadioSelect
     )
-    contact = line("Name and reply address", required=False, max_length=limits.LABEL)
+    contact = line("Name and reply address", required=False)
 
 
 class ErasureForm(RecordForm):
@@ -64,7 +50,7 @@ class ErasureForm(RecordForm):
         initial="concept",
         widget=forms.RadioSelect,
     )
-    concept = conditional(line("The fact", help_text=CONCEPT_HELP))
+    concept = conditional(line("The fact", CONCEPT_LIMIT, help_text=CONCEPT_HELP))
 
     def clean(self) -> None:
         """A blank field must never widen an erasure to the whole person."""
@@ -78,7 +64,7 @@ class ErasureForm(RecordForm):
 
 
 class ConceptForm(forms.Form):
-    concept = line("The fact", help_text=CONCEPT_HELP)
+    concept = line("The fact", CONCEPT_LIMIT, help_text=CONCEPT_HELP)
 
 
 class IdentityForm(forms.Form):

@@ -17,6 +17,8 @@ from ledger.errors import Conflict, NotFound, Refused
 from ledger.models.tenants import Tenant, User
 from memory import inventory, subjects
 
+IDS_PER_ENTRY = 1_000
+
 
 def record(
     subject: str,
@@ -78,12 +80,12 @@ def get_erasure(id: str, *, actor: Actor) -> Request:
     return request
 
 
-def deadline(request: Request) -> Deadline:
+def deadline(request: Request, *, if_extended: bool = False) -> Deadline:
     return deadlines.compute(
         request.regime,
         request.received_on,
         calendar=request.tenant.holiday_calendar,
-        extended=request.extended_on is not None,
+        extended=if_extended or request.extended_on is not None,
         proof_on=request.identity_arrived_on,
     )
 

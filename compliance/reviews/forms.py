@@ -2,7 +2,8 @@ from typing import Any
 
 from django import forms
 
-from compliance.people.forms import FindForm, Prose, QueryForm, line
+from compliance.fields import line, paragraph
+from compliance.people.forms import FindForm, QueryForm
 
 OTHER_PEOPLE = "It is erased with the memories under review. Leave out other people's details."
 MINUTE = "%Y-%m-%dT%H:%M"
@@ -28,12 +29,12 @@ class OpeningForm(forms.Form):
     memory_ids = forms.MultipleChoiceField(
         error_messages={"required": "Choose at least one memory to review."}
     )
-    summary = Prose("What happened?", help_text=OTHER_PEOPLE)
+    summary = paragraph("What happened?", help_text=OTHER_PEOPLE)
 
-    def __init__(self, data: Any, offered: list[str]) -> None:
+    def __init__(self, data: Any, *, offered: list[str]) -> None:
         super().__init__(data, initial={"memory_ids": offered[:1]})
         self.fields["memory_ids"].choices = [(id, id) for id in offered]  # type: ignore[attr-defined]
 
 
 class FindingForm(forms.Form):
-    finding = Prose("Add a finding", help_text=OTHER_PEOPLE)
+    finding = paragraph("Add a finding", help_text=OTHER_PEOPLE)

@@ -15,6 +15,7 @@ from compliance.reports.documents import (
     Quote,
     Section,
     Text,
+    counted,
 )
 from compliance.reports.kinds import Kind, Reader
 from compliance.reviews import reviewing
@@ -57,7 +58,7 @@ def incident(casefile: Casefile, reader: Reader) -> list[Block]:
     summaries = [remark(each, reader) for each in casefile.remarks if each.kind == reviewing.SUMMARY]
     rows = [("Review opened", f"{reader.when(casefile.opened_at)}, by {reader.name(casefile.opened_by)}")]
     if recall := casefile.recall:
-        lines = f"{recall.lines} line{'s' * (recall.lines != 1)}"
+        lines = counted(recall.lines, "line")
         rows.append(
             ("Recall under review", f"{reader.when(recall.ts)}: {lines} to {reader.name(recall.actor)}")
         )

@@ -6,7 +6,7 @@ from ledger.models.tenants import Tenant
 
 @jobs.periodic(900, queue="jobs")
 def watch_deadlines() -> None:
-    """The calendar can also change in the admin, or with a new release of the holidays library."""
+    """A calendar can change with a new release of the holidays library."""
     for tenant_id in Tenant.objects.values_list("id", flat=True):
         handling.rework_deadlines(actor=Actor.system(tenant_id))
     reminders.send_all()

@@ -21,7 +21,10 @@ def _share(fraction: float) -> str:
 
 @dataclass(frozen=True)
 class Plot:
-    """Values of zero or more on a scale from zero, with one equal slot for each label."""
+    """Values of zero or more on a scale from zero, with one equal slot for each label.
+
+    With `percent`, they run from 0 to 1.
+    """
 
     labels: Sequence[str]
     series: Series
@@ -75,9 +78,9 @@ class Plot:
 
 
 @register.simple_tag
-def bar_chart(title: str, labels: Sequence[str], series: Series, percent: bool = False) -> str:
-    """Upright bars, one group for each label. With `percent`, values run from 0 to 1."""
-    plot = Plot(labels, series, percent)
+def bar_chart(title: str, labels: Sequence[str], series: Series) -> str:
+    """Upright bars, one group for each label."""
+    plot = Plot(labels, series, percent=False)
     width = min(0.7 / (len(labels) * len(series) or 1), 0.06)
     bars = [
         {
@@ -94,10 +97,8 @@ def bar_chart(title: str, labels: Sequence[str], series: Series, percent: bool =
 
 
 @register.simple_tag
-def line_chart(
-    title: str, labels: Sequence[str], series: Series, percent: bool = False, step: bool = False
-) -> str:
-    """A line through each series. With `step`, a value holds until the next one."""
+def line_chart(title: str, labels: Sequence[str], series: Series, percent: bool = False) -> str:
+    """A line through each series, on which a value holds until the next one."""
     plot = Plot(labels, series, percent)
     dots = [
         {"series": number, "x": _share(plot.middle(slot)), "y": _share(1 - height), "text": text}
@@ -106,7 +107,7 @@ def line_chart(
     lines = []
     for start, end in pairwise(dots):
         if start["series"] == end["series"]:
-            path = [start, start | {"x": end["x"]}, end] if step else [start, end]
+            path = [start, start | {"x": end["x"]}, end]
             lines += [
                 {"series": a["series"], "x1": a["x"], "y1": a["y"], "x2": b["x"], "y2": b["y"]}
                 for a, b in pairwise(path)

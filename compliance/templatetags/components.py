@@ -11,9 +11,10 @@ from django.templatetags.static import static
 from django.utils import dateformat, timezone
 from django.utils.html import format_html
 
+from compliance.reports.documents import Tone
+
 register = template.Library()
 
-Tone = Literal["neutral", "info", "good", "warn", "bad"]
 SYMBOLS: dict[Tone, str] = {
     "neutral": "info",
     "info": "info",

@@ -6,6 +6,7 @@ from django import template
 
 from compliance import deadlines
 from compliance.desk import handling, kept, queue
+from compliance.erasure import plans
 from compliance.models.recipients import Notice
 from compliance.models.requests import Request
 from compliance.recipients import overview
@@ -52,4 +53,13 @@ def desk_card(context: Any, case: Request) -> dict[str, Any]:
         "staff": handling.assignable(case.tenant_id),
         "earlier": earlier.order_by("-number")[:5],
         "has_kept": not case.is_open and kept.still_kept(case.tenant_id).filter(request=case).exists(),
+    }
+
+
+@register.inclusion_tag("erasure/warnings.html", takes_context=True)
+def erasure_warnings(context: Any, case: Request) -> dict[str, Any]:
+    return {
+        "case": case,
+        "can_change": context["can_change"],
+        "concept_is_erased": plans.concept_is_erased(case),
     }

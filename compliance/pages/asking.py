@@ -1,4 +1,4 @@
-"""What the desk's pages share: a page that asks one thing."""
+"""Taking a form, and the page that asks one thing."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -9,13 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from compliance.pages.guards import form_errors
-from compliance.pages.request_steps import posted
 
 Form = TypeVar("Form", bound=forms.Form)
 
 
 def bound(form: type[Form], request: HttpRequest, **options: Any) -> Form:
-    return form(posted(request), **options)
+    return form(request.POST if request.method == "POST" else None, **options)
 
 
 def ask(
@@ -24,7 +23,7 @@ def ask(
     act: Callable[..., object],
     *,
     back: str,
-    done: str,
+    done: str = "",
     template: str = "desk/ask.html",
     **context: Any,
 ) -> HttpResponse:
@@ -32,6 +31,7 @@ def ask(
     if form.is_valid():
         with form_errors(form):
             act(**form.cleaned_data)
-            messages.success(request, done)
+            if done:
+                messages.success(request, done)
             return redirect(back)
     return render(request, template, {"form": form, "back": back, **context})
