@@ -3,7 +3,7 @@ import pytest
 from compliance.access import others
 from compliance.reports import copies
 from memory import subjects
-from tests.support.desk import pdf_text
+from tests.support.reports import pdf_text
 
 
 class Access:

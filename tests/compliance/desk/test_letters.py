@@ -5,8 +5,9 @@ from compliance.models.reports import Report
 from compliance.models.requests import REFUSAL_GROUNDS
 from compliance.requests import closing
 from ledger import tenants
-from tests.support.desk import pdf_text, request
+from tests.support.desk import request
 from tests.support.erasures import Case
+from tests.support.reports import pdf_text
 
 
 def letter(cast, id, kind="reply"):

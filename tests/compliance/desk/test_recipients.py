@@ -9,8 +9,8 @@ from standardwebhooks import Webhook
 from compliance.models.recipients import Notice
 from compliance.recipients import delivery, register
 from ledger.errors import Forbidden, Refused
-from tests.support.desk import pdf_text
 from tests.support.erasures import Case
+from tests.support.reports import pdf_text
 
 
 @pytest.fixture

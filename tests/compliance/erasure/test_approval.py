@@ -9,19 +9,8 @@ from compliance.requests import closing, texts
 from ledger import tenants
 from ledger.models.entries import Tombstone
 from memory import holds
+from tests.compliance.erasure.conftest import KNEE
 from tests.support.erasures import NEXT_YEAR, Case, stored
-
-KNEE, INVOICES = "Had a knee operation.", "Pays invoices by bank transfer."
-
-
-@pytest.fixture
-def line(acme):
-    return acme.retain("ana", KNEE, INVOICES)[0]
-
-
-@pytest.fixture
-def case(acme, line):
-    return Case(acme.api, "ana", "knee operation")
 
 
 def refusal(response):

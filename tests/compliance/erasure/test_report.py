@@ -6,7 +6,6 @@ from hashlib import sha256
 
 import pytest
 from django.core.management import call_command
-from pypdf import PdfReader
 
 from compliance.models.requests import Request
 from ledger import anchors, chain, records, tenants
@@ -17,12 +16,9 @@ from ledger.proofs import command
 from memory.models.memories import Memory, Subject
 from memory.models.rules import Rule
 from tests.support.erasures import Case, stored
+from tests.support.reports import pdf_text
 
 LITHIUM, INVOICES = "Takes lithium every morning.", "Pays invoices by bank transfer."
-
-
-def pdf_text(content):
-    return " ".join(" ".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages).split())
 
 
 def test_the_receipt_repeats_no_erased_text(acme):

@@ -18,19 +18,8 @@ from ledger.models.entries import Entry, Tombstone
 from memory import holds
 from memory.decisions.models.tuning import GoldenCase, TunedModel
 from memory.models.memories import Memory, Subject
+from tests.compliance.erasure.conftest import INVOICES, KNEE
 from tests.support.erasures import Case, stored
-
-KNEE, INVOICES = "Had a knee operation.", "Pays invoices by bank transfer."
-
-
-@pytest.fixture
-def line(acme):
-    return acme.retain("ana", KNEE, INVOICES)[0]
-
-
-@pytest.fixture
-def case(acme, line):
-    return Case(acme.api, "ana", "knee operation")
 
 
 def fail(*_):
