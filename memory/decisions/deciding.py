@@ -28,13 +28,23 @@ def decide(request: DecisionRequest, *, actor: Actor, deadline: float = math.inf
     Past the deadline it raises `engine.OutOfTime`, and has recorded nothing.
     """
     actor.require(WRITERS)
-    subject = subjects.find(request.subject, tenant_id=actor.tenant_id)
-    ref = subject.id if subject else ""
-    outcome = weigh(ref, request, tenant_id=actor.tenant_id, deadline=deadline)
-    outcome.id = history.record(ref, request, outcome, tenant_id=actor.tenant_id)
-    if ref:
-        access.record("decision", ref, outcome.used(), actor=actor)
+    subject = subject_of(request, actor=actor)
+    outcome = weigh(subject, request, tenant_id=actor.tenant_id, deadline=deadline)
+    keep(subject, request, outcome, actor=actor)
     return outcome
+
+
+def subject_of(request: DecisionRequest, *, actor: Actor) -> str:
+    """Its reference, or "" for a subject of whom nothing is stored."""
+    subject = subjects.find(request.subject, tenant_id=actor.tenant_id)
+    return subject.id if subject else ""
+
+
+def keep(subject: str, ask: Ask, outcome: Decided, *, actor: Actor) -> None:
+    """Give the outcome its record, and log the read."""
+    outcome.id = history.record(subject, ask, outcome, tenant_id=actor.tenant_id)
+    if subject:
+        access.record("decision", subject, outcome.used(), actor=actor)
 
 
 def weigh(

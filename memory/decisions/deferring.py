@@ -2,11 +2,10 @@
 
 from ledger import chain, jobs, records
 from ledger.actors import WRITERS, Actor
-from ledger.errors import Conflict, NotFound
+from ledger.errors import NotFound
 from ledger.models.calls import Job
-from memory import holds, subjects
 from memory.decisions import batches, deciding, history, presenting
-from memory.decisions.models.records import BatchRequest, Decision
+from memory.decisions.models.records import BatchRequest
 from memory.decisions.shapes import Ask, Decided, DecisionRequest
 
 JOB = "decision"
@@ -16,8 +15,7 @@ def start(request: DecisionRequest, *, actor: Actor) -> Job:
     actor.require(WRITERS)
     ask = Ask(request.state, request.questions, request.compare, request.placebo, request.model)
     with chain.writing(actor.tenant_id):
-        subject = subjects.find(request.subject, tenant_id=actor.tenant_id)
-        batch = batches.store([subject.id if subject else ""], [ask], actor=actor)
+        batch = batches.store([deciding.subject_of(request, actor=actor)], [ask], actor=actor)
         return jobs.start(JOB, actor=actor, batch=batch)
 
 
@@ -39,11 +37,6 @@ def run(batch: str, *, actor: Actor) -> str | None:
 
 
 def answer(id: str | None, *, actor: Actor) -> Decided:
-    row = Decision.objects.filter(id=id, tenant_id=actor.tenant_id).first() if id else None
-    if row and holds.is_restricted(row.subject):
-        raise Conflict(
-            "Processing of this subject is restricted. Send the call again to decide without memory."
-        )
-    if row and (outcome := presenting.outcomes([row], actor=actor).get(row.id)):
+    if outcome := presenting.answer(id, actor=actor):
         return outcome
     raise NotFound("This decision was erased with something that it used. Send the call again.")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from ledger import access, records
 from ledger.actors import Actor
+from ledger.errors import Conflict
+from memory import holds
 from memory.decisions import evidence, history
 from memory.decisions.models.records import Decision
 from memory.decisions.shapes import Decided, UsedLine, UsedRule
@@ -12,6 +14,14 @@ from memory.models.memories import Memory
 from memory.models.rules import Rule
 from memory.rules import RuleText
 from memory.statements import Statement
+
+
+def answer(id: str | None, *, actor: Actor) -> Decided | None:
+    """None if the record is gone. One that read a subject's memory is withheld under a restriction."""
+    row = Decision.objects.filter(id=id, tenant_id=actor.tenant_id).first() if id else None
+    if row and row.used and holds.is_restricted(row.subject):
+        raise Conflict("Processing of this subject is restricted. Send a new call to decide without memory.")
+    return outcomes([row], actor=actor).get(row.id) if row else None
 
 
 def outcomes(rows: Sequence[Decision], *, actor: Actor) -> dict[str, Decided]:

@@ -2,7 +2,7 @@ import time
 from typing import Annotated
 
 import msgspec
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from msgspec import Meta
 
 from ledger.actors import EVERYONE, Actor
@@ -10,7 +10,7 @@ from ledger.http.bodies import Body
 from ledger.http.routes import PATIENCE_SECONDS, endpoint, job_response
 from ledger.limits import Id
 from ledger.models.calls import Job
-from memory.decisions import batches, deciding, deferring, history, quality
+from memory.decisions import batches, deciding, deferring, history, quality, repeating
 from memory.decisions.engine import OutOfTime
 from memory.decisions.shapes import Decided, DecisionRequest, Expected
 from memory.language import hub, network
@@ -46,14 +46,23 @@ class BatchToDelete(Body):
 
 
 @endpoint("POST", "decisions", writes=False, answers=Decided)
-def decide(actor: Actor, body: DecisionRequest) -> Decided | Job | HttpResponse:
-    """Answer questions from a state and what is remembered of the subject, with the lines used."""
+def decide(actor: Actor, body: DecisionRequest, request: HttpRequest) -> Decided | Job | HttpResponse:
+    """Answer questions from a state and what is remembered of the subject, with the lines used.
+
+    With an `Idempotency-Key` header, a repeat answers from the first call's record.
+    """
     network.keep_loaded(hub.ENCODER)
     network.keep_loaded(hub.JUDGE)
+    deadline = time.monotonic() + PATIENCE_SECONDS
     try:
-        return deciding.decide(body, actor=actor, deadline=time.monotonic() + PATIENCE_SECONDS)
-    except OutOfTime:  # The caller has waited long enough, so this does not wait for the job as well.
-        return job_response(deferring.start(body, actor=actor), actor)
+        if key := request.headers.get("Idempotency-Key"):
+            result = repeating.decide(body, key, actor=actor, deadline=deadline)
+        else:
+            result = deciding.decide(body, actor=actor, deadline=deadline)
+    except OutOfTime:
+        result = deferring.start(body, actor=actor)
+    # The caller has waited long enough, so this does not wait for the job as well.
+    return job_response(result, actor) if isinstance(result, Job) else result
 
 
 @endpoint("POST", "decisions/<id:decision_id>/label")
