@@ -1,5 +1,6 @@
 """Legal holds and restriction of processing. `memory.erasing` asks here before anything is erased."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db.models import QuerySet
@@ -36,18 +37,28 @@ def is_restricted(subject: str) -> bool:
     return bool(sql.fetch(query, [subject, Hold.Kind.RESTRICTION.value]))
 
 
-def covers_in_ledger(tenant_id: int) -> list[Cover]:
-    """The holds in force by the genuine entries, whatever was done to the table."""
-    about_holds = Entry.objects.filter(
-        tenant_id=tenant_id, action__in=[Action.HOLD_PLACED, Action.HOLD_RELEASED]
-    )
-    said = [entry.data for entry in about_holds if chain.is_authentic(entry)]
-    released = {each["target"] for each in said if each["action"] == Action.HOLD_RELEASED}
-    return [
-        (each["subject"], each["covers"], each["note"])
-        for each in said
-        if each["action"] == Action.HOLD_PLACED and each["target"] not in released
-    ]
+class LedgerHolds:
+    """The holds in force by the genuine entries, whatever was done to the table. Each entry is read once."""
+
+    def __init__(self, tenant_id: int) -> None:
+        self._entries = Entry.objects.filter(
+            tenant_id=tenant_id, action__in=[Action.HOLD_PLACED, Action.HOLD_RELEASED]
+        )
+        self._read_to = -1
+        self._by_subject: defaultdict[str, dict[str, Cover]] = defaultdict(dict)
+
+    def covers(self, refs: Iterable[str] | None = None) -> list[Cover]:
+        """As of now: those on these subjects, or on all."""
+        for entry in sorted(self._entries.filter(position__gt=self._read_to), key=lambda each: each.position):
+            if chain.is_authentic(entry):
+                self._read_to, said = entry.position, entry.data
+                if said["action"] == Action.HOLD_PLACED:
+                    cover = said["subject"], said["covers"], said["note"]
+                    self._by_subject[said["subject"]][said["target"]] = cover
+                elif said["action"] == Action.HOLD_RELEASED:
+                    self._by_subject[said["subject"]].pop(said["target"], None)
+        wanted = self._by_subject if refs is None else refs
+        return [cover for ref in wanted for cover in self._by_subject.get(ref, {}).values()]
 
 
 def listed(*, released: bool = False, before: str | None = None, actor: Actor) -> QuerySet[Hold]:

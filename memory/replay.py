@@ -39,4 +39,4 @@ def check_holds(tenant_id: int) -> Iterator[Finding]:
 
 def _lifted(tenant_id: int) -> set[holds.Cover]:
     in_force = Hold.objects.filter(tenant_id=tenant_id, released_at=None)
-    return set(holds.covers_in_ledger(tenant_id)) - set(in_force.values_list("subject", "record", "note"))
+    return set(holds.LedgerHolds(tenant_id).covers()) - set(in_force.values_list("subject", "record", "note"))

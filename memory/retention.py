@@ -6,7 +6,7 @@ are read from genuine ledger entries.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import msgspec
 from django.utils import timezone
@@ -116,81 +116,85 @@ def start_preview(terms: Terms, *, actor: Actor) -> Job:
 
 def preview(terms: Terms, *, actor: Actor, progress: Callable[[int], None]) -> Expiry:
     """What a rule with these terms would erase now. It reads every old line, so it belongs in a job."""
-    cutoff, expiry, people = _cutoff(terms), Expiry(), set[str]()
-    for batch in _candidates(actor.tenant_id, terms, cutoff):
-        people |= {subject for _, subject in _sift(actor.tenant_id, batch, terms, cutoff, expiry)}
-        progress(expiry.lines)
-    return msgspec.structs.replace(expiry, subjects=len(people))
+    run = _Run(actor.tenant_id, terms)
+    for batch in run.candidates():
+        run.sift(batch)
+        progress(run.expiry.lines)
+    return run.expiry
 
 
 def apply(rule: RetentionRule, *, actor: Actor) -> Expiry:
     """Summaries made from an expired line stay until a rule reaches them. Notes about the line go with it."""
-    cutoff, expiry, people = _cutoff(rule.terms), Expiry(), set[str]()
-    for batch in _candidates(actor.tenant_id, rule.terms, cutoff):
+    run = _Run(actor.tenant_id, rule.terms)
+    for batch in run.candidates():
         with chain.writing(actor.tenant_id):
             if not _in_force(rule.id, actor.tenant_id):
                 break
-            if doomed := dict(_sift(actor.tenant_id, batch, rule.terms, cutoff, expiry)):
-                notes = Note.objects.filter(about__in=doomed, subject__in=set(doomed.values()))
-                erasing.erase(
-                    Note, list(notes.values_list("id", flat=True)), actor=actor, cause=CAUSE, rule=rule.id
+            if doomed := run.sift(batch):
+                # By `about` alone: given the subjects too, a database may read all their notes each time.
+                notes = sql.fetch_in(
+                    "SELECT id, subject, about FROM ledger_note WHERE about IN ({})", list(doomed)
                 )
+                theirs = [id for id, subject, about in notes if subject == doomed[about]]
+                erasing.erase(Note, theirs, actor=actor, cause=CAUSE, rule=rule.id)
                 erasing.erase(Memory, list(doomed), actor=actor, cause=CAUSE, rule=rule.id)
-                people |= set(doomed.values())
-    expiry.subjects = len(people)
-    if expiry.lines:
-        chain.append(Action.RETENTION_APPLIED, rule.id, actor=actor, **msgspec.structs.asdict(expiry))
-    return expiry
+    if run.expiry.lines:
+        chain.append(Action.RETENTION_APPLIED, rule.id, actor=actor, **msgspec.structs.asdict(run.expiry))
+    return run.expiry
 
 
 def _in_force(rule_id: str, tenant_id: int) -> bool:
     return any(rule.id == rule_id for rule in rules(tenant_id))
 
 
-def _cutoff(terms: Terms) -> datetime:
-    return timezone.now() - timedelta(days=terms.days)
+class _Run:
+    """One pass over a tenant's old lines. It keeps a batch, the holds and the subjects' references."""
 
+    def __init__(self, tenant_id: int, terms: Terms) -> None:
+        self.tenant_id, self.terms = tenant_id, terms
+        self.cutoff = timezone.now() - timedelta(days=terms.days)
+        self.expiry = Expiry()
+        self._holds = holds.LedgerHolds(tenant_id)
+        self._people: set[str] = set()
 
-def _candidates(tenant_id: int, terms: Terms, cutoff: datetime) -> Iterator[list[Pair]]:
-    """The lines whose rows say that they have expired, a batch at a time."""
-    old = Memory.objects.filter(tenant_id=tenant_id, created__lt=cutoff).order_by("position")
-    if terms.layer:
-        old = old.filter(layer=terms.layer)
-    if terms.only_retired:
-        old = old.filter(state__in=RETIRED)
-    last = -1
-    while batch := list(old.filter(position__gt=last).values_list("id", "subject", "position")[:BATCH]):
-        last = batch[-1][2]
-        yield [(id, subject) for id, subject, _ in batch]
+    def candidates(self) -> Iterator[list[Pair]]:
+        """The lines whose rows say that they have expired, a batch at a time."""
+        old = Memory.objects.filter(tenant_id=self.tenant_id, created__lt=self.cutoff).order_by("position")
+        if self.terms.layer:
+            old = old.filter(layer=self.terms.layer)
+        if self.terms.only_retired:
+            old = old.filter(state__in=RETIRED)
+        last = -1
+        while batch := list(old.filter(position__gt=last).values_list("id", "subject", "position")[:BATCH]):
+            last = batch[-1][2]
+            yield [(id, subject) for id, subject, _ in batch]
 
+    def sift(self, batch: Sequence[Pair]) -> dict[str, str]:
+        """Those that may go, each with its subject. All of the batch is counted in `expiry`."""
+        held = holds.held(batch) | holds.held(batch, self._holds.covers({subject for _, subject in batch}))
+        query = "SELECT id, subject FROM memory_memory WHERE id IN ({})"
+        free = dict(sql.fetch_in(query, [id for id, _ in batch if id not in held]))
+        history = defaultdict(list)
+        for entry in Entry.objects.filter(tenant_id=self.tenant_id, target__in=free):
+            if chain.is_authentic(entry) and "record" in entry.data:
+                history[entry.data["target"]].append(entry)
+        doomed = {id: subject for id, subject in free.items() if self._has_expired(history[id], subject)}
+        self._people.update(doomed.values())
+        self.expiry.lines += len(doomed)
+        self.expiry.subjects = len(self._people)
+        self.expiry.held += len(held)
+        self.expiry.doubtful += len(free) - len(doomed)
+        return doomed
 
-def _sift(
-    tenant_id: int, batch: Sequence[Pair], terms: Terms, cutoff: datetime, expiry: Expiry
-) -> list[Pair]:
-    """Those that may go. All of the batch is counted in `expiry`."""
-    held = holds.held(batch) | holds.held(batch, holds.covers_in_ledger(tenant_id))
-    query = "SELECT id, subject FROM memory_memory WHERE id IN ({})"
-    free = sql.fetch_in(query, [id for id, _ in batch if id not in held])
-    history = defaultdict(list)
-    for entry in Entry.objects.filter(tenant_id=tenant_id, target__in=[id for id, _ in free]):
-        if chain.is_authentic(entry) and "record" in entry.data:
-            history[entry.data["target"]].append(entry)
-    doomed = [(id, subject) for id, subject in free if _has_expired(history[id], subject, terms, cutoff)]
-    expiry.lines += len(doomed)
-    expiry.held += len(held)
-    expiry.doubtful += len(free) - len(doomed)
-    return doomed
-
-
-def _has_expired(entries: list[Entry], subject: str, terms: Terms, cutoff: datetime) -> bool:
-    if not entries:
-        return False
-    entries.sort(key=lambda entry: entry.position)
-    first, facts = entries[0], entries[-1].data["record"]
-    return (
-        first.data["action"] == Action.MEMORY_RETAINED
-        and first.ts < ids.timestamp(cutoff)
-        and facts["subject"] == subject
-        and terms.layer in (None, facts["layer"])
-        and (facts["state"] in RETIRED or not terms.only_retired)
-    )
+    def _has_expired(self, entries: list[Entry], subject: str) -> bool:
+        if not entries:
+            return False
+        entries.sort(key=lambda entry: entry.position)
+        first, facts = entries[0], entries[-1].data["record"]
+        return (
+            first.data["action"] == Action.MEMORY_RETAINED
+            and first.ts < ids.timestamp(self.cutoff)
+            and facts["subject"] == subject
+            and self.terms.layer in (None, facts["layer"])
+            and (facts["state"] in RETIRED or not self.terms.only_retired)
+        )

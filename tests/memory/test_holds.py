@@ -61,7 +61,7 @@ def test_each_of_two_holds_must_be_released_and_releasing_twice_is_one_entry(acm
         "hold.released",
     ]
     assert acme.api.read("holds")["reasons"] == {second: "Two"}
-    assert len(holds.covers_in_ledger(acme.tenant.pk)) == 1
+    assert len(holds.LedgerHolds(acme.tenant.pk).covers()) == 1
     assert acme.api.post("/v1/memory/delete", {"subject": "ana"}).status_code == 409
     assert texts(acme.api) == ["Likes tea."]
 

@@ -3,10 +3,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from ledger import chain
 from ledger.errors import Forbidden
 from ledger.models.entries import Entry
 from ledger.models.sealed import Note
-from memory import retention
+from memory import erasing, retention
 from memory.models.holds import Hold
 from memory.models.memories import Memory
 from memory.retention import Terms
@@ -116,3 +117,21 @@ def test_only_an_admin_adds_a_rule_and_its_age_must_make_sense(acme):
     with pytest.raises(Forbidden):
         retention.add(Terms(90), actor=acme.officer.actor)
     assert acme.api.post("/v1/retention/preview", {"days": 0}).json()["field"] == "days"
+
+
+def test_the_history_of_holds_is_read_once_and_a_hold_placed_meanwhile_binds(acme, old, monkeypatch):
+    monkeypatch.setattr(retention, "BATCH", 1)
+    *_, last = old(acme, "ana", "One.", "Two.", "Three.", "Four.")
+    hold = acme.api.call("holds", subject="ana", reason="Claim 12")["id"]
+    acme.api.call(f"holds/{hold}/release", reason="Settled")
+    is_authentic, erase, read = chain.is_authentic, erasing.erase, []
+
+    def erase_then_hold(model, ids, **why):
+        erase(model, ids, **why)
+        if model is Memory and len(left()) == 2:
+            acme.api.call("holds", memory_id=last, reason="Claim 13")
+            Hold.objects.all().delete()
+
+    monkeypatch.setattr(erasing, "erase", erase_then_hold)
+    monkeypatch.setattr(chain, "is_authentic", lambda entry: read.append(entry.target) or is_authentic(entry))
+    assert (run(acme, days=90).held, left(), read.count(hold)) == (1, {last}, 2)
