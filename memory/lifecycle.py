@@ -10,7 +10,7 @@ from ledger import chain, limits, notes, records, sealing, tombstones, vault
 from ledger.actions import Action
 from ledger.actors import WRITERS, Actor, Role
 from ledger.errors import Conflict, Forbidden, Refused
-from memory import holds, listing, retaining, subjects
+from memory import holds, lineage, listing, retaining, subjects
 from memory.models.memories import Memory
 from memory.statements import Statement
 
@@ -180,7 +180,9 @@ def _state_before(memory: Memory, action: Action, actor: Actor) -> str:
     if actor.role == Role.INTEGRATOR and last.actor != actor.id:
         raise Forbidden("Someone else did this to the memory, so only an officer can undo it.")
     state = last.data.get("was", State.ACTIVE.value)
-    return State.SUPERSEDED.value if state == State.ACTIVE and memory.replaced_by else str(state)
+    if state == State.ACTIVE and memory.replaced_by:  # It was replaced while it was masked.
+        return (State.MERGED if lineage.merged_away(actor.tenant_id, [memory.id]) else State.SUPERSEDED).value
+    return str(state)
 
 
 def _commitments(memory: Memory) -> tuple[str, str]:

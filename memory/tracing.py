@@ -11,7 +11,7 @@ from ledger import access, limits, records, sql
 from ledger.actors import REVIEWERS, Actor, Role
 from ledger.models.entries import Entry
 from ledger.models.tenants import Tenant
-from memory import listing
+from memory import lineage, listing
 from memory.models.memories import Memory
 from memory.statements import Statement
 
@@ -106,7 +106,7 @@ def _tree(memory: Memory, actor: Actor) -> TraceNode:
     (root,) = level = _nodes([memory.id], rows, days, actor)
     duplicates: set[str] = set()
     while level := [node for node in level if node.memory_id in rows]:
-        merged = _merged_into([node.memory_id for node in level], memory.subject)
+        merged = lineage.merged_into(actor.tenant_id, memory.subject, list(rows))
         wanted: list[tuple[list[TraceNode], str]] = []
         for node in level:
             # A merged duplicate gave its sources to the memory that was kept.
@@ -129,17 +129,6 @@ def _tree(memory: Memory, actor: Actor) -> TraceNode:
 def _rows(ids: Sequence[str], actor: Actor) -> dict[str, Memory]:
     found = Memory.objects.defer("vector").in_bulk(set(ids))
     return {id: row for id, row in found.items() if row.tenant_id == actor.tenant_id}
-
-
-def _merged_into(ids: Sequence[str], subject: str) -> dict[str, list[str]]:
-    query = (
-        "SELECT written, id, replaced_by FROM memory_memory "
-        "WHERE subject = %s AND state = 'merged' AND replaced_by IN ({})"
-    )
-    merged: dict[str, list[str]] = {}
-    for _, id, kept in sorted(sql.fetch_in(query, list(set(ids)), subject)):
-        merged.setdefault(kept, []).append(id)
-    return merged
 
 
 def _nodes(ids: Sequence[str], rows: dict[str, Memory], days: int | None, actor: Actor) -> list[TraceNode]:

@@ -172,3 +172,15 @@ def test_outsiders_and_auditors_change_nothing(acme, outsider):
     (id,) = acme.retain("mira", "Likes tea.")
     assert outsider.api.post(f"/v1/memory/{id}/mask", {"reason": "x"}).status_code == 404
     assert acme.key("auditor").post(f"/v1/memory/{id}/mask", {"reason": "x"}).status_code == 403
+
+
+def test_a_masked_duplicate_stays_in_the_trace_and_is_merged_once_unmasked(acme):
+    kept, twin, old = acme.retain("mira", "Takes lithium.", "Is on lithium.", "Takes nothing.")
+    for line in (twin, old):
+        acme.api.call(f"memory/{line}/mask", reason="Disputed")
+    acme.api.call(f"memory/{kept}/merge", duplicates=[twin], reason="Same")
+    acme.api.call(f"memory/{old}/supersede", by=kept, reason="Changed")
+    merged = acme.api.read(f"memory/{kept}/trace")["merged"]
+    assert [(node["memory_id"], node["text"]) for node in merged] == [(twin, "[masked]")]
+    states = [acme.api.call(f"memory/{line}/unmask", reason="Settled")["state"] for line in (twin, old)]
+    assert states == ["merged", "superseded"]

@@ -225,3 +225,17 @@ def test_adoption_takes_exactly_the_nine_lines_that_name_it(acme, shared_data, f
     assert len(answer["removed"]) == 9 and not answer["verified_forgotten"]
     likely = [leak["text"] for leak in answer["leaks"] if leak["certainty"] == "likely"]
     assert len(likely) == 2 and all("kids" in text for text in likely)
+
+
+@pytest.mark.parametrize("hidden", ["masked before", "masked after", "soft-deleted"])
+def test_a_merged_duplicate_goes_with_its_line_whatever_its_state(acme, hidden):
+    kept, twin = acme.retain("ann", "Takes lithium.", "Is on the usual tablets.")
+    steps = [
+        (f"memory/{kept}/merge", {"duplicates": [twin], "reason": "Same"}),
+        ("memory/delete", {"memory_id": twin})
+        if hidden == "soft-deleted"
+        else (f"memory/{twin}/mask", {"reason": "Disputed"}),
+    ]
+    for path, body in reversed(steps) if hidden == "masked before" else steps:
+        acme.api.call(path, **body)
+    assert set(acme.api.call("memory/forget", subject="ann", concept="lithium")["removed"]) == {kept, twin}
