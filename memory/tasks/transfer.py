@@ -18,7 +18,8 @@ def _claimed(actor: Actor, done: dict[str, Any]) -> claiming.Claimed:
 
 
 @jobs.kind(claiming.JOB, present=_claimed)
-def run_claim(job: Job, actor: Actor, import_id: str, **counts: int) -> dict[str, Any]:
+def run_claim(job: Job, actor: Actor, import_id: str, **claim: Any) -> dict[str, Any]:
+    counts = claiming.move_for_import(job, import_id, **claim, actor=actor) if "source" in claim else claim
     return run_import(job, actor, import_id) | counts
 
 

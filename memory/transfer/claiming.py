@@ -11,7 +11,8 @@ from ledger.errors import Conflict, Refused
 from ledger.models.calls import Job
 from memory import erasing, holds, listing, subjects
 from memory.models.memories import Memory, Subject
-from memory.transfer import importing, replay
+from memory.models.transfer import Import
+from memory.transfer import importing, replay, uploads
 from memory.transfer.reading import Options
 
 JOB, MOVE_JOB = "claim", "move"
@@ -41,7 +42,7 @@ def claim_subject(name: str, into: str, *, actor: Actor) -> Claimed | Job:
         if source is None:
             return Claimed()
         target = subjects.ensure([into], actor=actor)[into]
-        if Memory.objects.filter(subject=source.id)[AT_ONCE:].exists():
+        if _is_large(source.id):
             return jobs.start(MOVE_JOB, actor=actor, source=source.id, target=target)
         return move(source.id, target, actor=actor)
 
@@ -60,18 +61,39 @@ def claim_export(data: bytes, into: str, *, actor: Actor) -> Job:
     owners = {ref for ref, tenant_id in sql.fetch_in(query, named) if tenant_id == actor.tenant_id}
     if len(former) > 1 or len(owners) > 1:
         raise Refused("This file holds more than one subject. Claim an export of one.", field="export")
-    importing.plan(file, actor=actor)  # a file with a mistake must move nothing
-    claimed = Claimed()
-    with chain.writing(actor.tenant_id):
-        for source, name in subjects.names(owners, actor=actor).items():
-            if name != into:
-                claimed = move(source, subjects.ensure([into], actor=actor)[into], actor=actor)
+    source = next((ref for ref, name in subjects.names(owners, actor=actor).items() if name != into), "")
     for row in file.rows.values():
         row.subject = into
-    started = importing.stage(importing.plan(file, actor=actor, former_names=tuple(former)), actor=actor)
-    return importing.start(
-        started.id, actor=actor, kind=JOB, moved=claimed.moved, others=claimed.other_records
-    )
+    planned = importing.plan(file, actor=actor, former_names=tuple(former), claimed=source)
+    arguments: dict[str, int | str] = {"moved": 0, "others": 0}
+    if source:
+        with chain.writing(actor.tenant_id):
+            target = subjects.ensure([into], actor=actor)[into]
+            if _is_large(source):
+                arguments = {"source": source, "target": target}
+            else:
+                arguments = _counts(move(source, target, actor=actor))
+    return importing.start(importing.stage(planned, actor=actor).id, actor=actor, kind=JOB, **arguments)
+
+
+def move_for_import(
+    job: Job, import_id: str, source: str, target: str, *, actor: Actor
+) -> dict[str, int | str]:
+    """Move a large subject, or discard the import if that is refused. Returns the counts.
+
+    They take the subjects' place among the job's arguments, so a job that starts again answers the same.
+    """
+    try:
+        with chain.writing(actor.tenant_id):
+            importing.require_open(records.get(Import, import_id, actor=actor))
+            counts = _counts(move(source, target, actor=actor))
+            Job.objects.filter(id=job.id).update(arguments={"import_id": import_id, **counts})
+    except Refused:
+        with chain.writing(actor.tenant_id):
+            if not (started := records.get(Import, import_id, actor=actor)).has_ended:
+                uploads.end(started, Import.State.DISCARDED, actor=actor)
+        raise
+    return counts
 
 
 def move(source: str, target: str, *, actor: Actor) -> Claimed:
@@ -97,3 +119,11 @@ def move(source: str, target: str, *, actor: Actor) -> Claimed:
     subjects.touch([target])
     erasing.erase(Subject, [source], actor=actor, cause="claim")
     return Claimed(len(lines), others)
+
+
+def _is_large(subject: str) -> bool:
+    return Memory.objects.filter(subject=subject)[AT_ONCE:].exists()
+
+
+def _counts(claimed: Claimed) -> dict[str, int | str]:
+    return {"moved": claimed.moved, "others": claimed.other_records}

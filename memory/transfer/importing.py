@@ -72,15 +72,21 @@ def plan_of(data: bytes, options: Options, *, actor: Actor, manifest: bytes | No
     return plan(file, actor=actor)
 
 
-def plan(file: File, *, actor: Actor, former_names: tuple[str, ...] = ()) -> Plan:
-    """Lines that were erased under one of `former_names` stay erased under the subject's new one."""
+def plan(file: File, *, actor: Actor, former_names: tuple[str, ...] = (), claimed: str = "") -> Plan:
+    """The last two are for the claim of a file of one subject.
+
+    Lines that were erased under one of `former_names` stay erased under the new one. The lines of the subject
+    whose reference is `claimed` count as already here, since they will have moved before any row is stored.
+    """
     since, _ = chain.head(actor.tenant_id)
     new_ids = ids.new_ids(Memory.PREFIX, len(file.rows))
-    refs = vault.look_up(actor.tenant_id, {row.subject for row in file.rows.values()})
-    stored, erased = _named_memories(file, refs, actor)
+    refs = dict.fromkeys((row.subject for row in file.rows.values()), "")
+    refs |= vault.look_up(actor.tenant_id, refs)
+    moving = {claimed: next(iter(refs.values()))} if claimed else {}
+    stored, erased = _named_memories(file, refs, moving, actor)
     linked = linking.link(file.rows, new_ids, stored)
-    groups = [Group(name, refs.get(name, ""), rows, former_names) for name, rows in linked.items()]
-    sieve = Sieve(actor.tenant_id)
+    groups = [Group(name, refs[name], rows, former_names) for name, rows in linked.items()]
+    sieve = Sieve(actor.tenant_id, moving=moving)
     for row, new_id in zip(file.rows.values(), new_ids, strict=True):
         if row.memory_id in erased:
             sieve.suspect.add(new_id)
@@ -115,14 +121,14 @@ def stage(planned: Plan, *, actor: Actor) -> Import:
     return records.get(Import, started.id, actor=actor)
 
 
-def start(import_id: str, *, actor: Actor, kind: str = JOB, **arguments: int) -> Job:
+def start(import_id: str, *, actor: Actor, kind: str = JOB, **arguments: int | str) -> Job:
     """Hand the import to a worker. Safe to repeat."""
     actor.require(WRITERS)
     with chain.writing(actor.tenant_id):
         started = records.get(Import, import_id, actor=actor)
         if started.job:
             return records.get(Job, started.job, actor=actor)
-        _require_open(started)
+        require_open(started)
         job = jobs.start(kind, actor=actor, import_id=import_id, **arguments)
         started.state, started.job, started.expires = State.RUNNING, job.id, uploads.expiry()
         started.save()
@@ -151,7 +157,7 @@ def run(import_id: str, *, actor: Actor, progress: Callable[[int, int], None]) -
             started.refresh_from_db()
             if started.state == State.DONE:
                 break
-            _require_open(started)
+            require_open(started)
             if number <= last:
                 _store(started, uploads.portion(started, number), sieve, replaced, actor)
             else:
@@ -240,7 +246,7 @@ def _finish(started: Import, sieve: Sieve, replaced: dict[str, str], actor: Acto
     uploads.end(started, State.DONE, actor=actor)
 
 
-def _require_open(started: Import) -> None:
+def require_open(started: Import) -> None:
     if started.state not in (State.PENDING, State.RUNNING):
         raise Conflict(
             "This upload has expired or was discarded. Upload the file again; nothing will be doubled."
@@ -248,7 +254,7 @@ def _require_open(started: Import) -> None:
 
 
 def _named_memories(
-    file: File, refs: dict[str, str], actor: Actor
+    file: File, refs: dict[str, str], moving: dict[str, str], actor: Actor
 ) -> tuple[dict[tuple[str, str], int], set[str]]:
     """Of our own ids in the file: the layers by subject and id (0 if erased), and those that are erased."""
     named = {
@@ -259,12 +265,12 @@ def _named_memories(
     }
     wanted = list({id for _, id in named})
     query = "SELECT id, subject, layer FROM memory_memory WHERE id IN ({})"
-    layers = {(ref, id): layer for id, ref, layer in sql.fetch_in(query, wanted)}
+    layers = {(moving.get(ref, ref), id): layer for id, ref, layer in sql.fetch_in(query, wanted)}
     query = "SELECT id, tenant_id FROM ledger_tombstone WHERE id IN ({})"
     erased = {id for id, owner in sql.fetch_in(query, wanted) if owner == actor.tenant_id}
     stored = {
-        (name, id): layers.get((refs.get(name), id), 0)
+        (name, id): layers.get((refs[name], id), 0)
         for name, id in named
-        if id in erased or (refs.get(name), id) in layers
+        if id in erased or (refs[name], id) in layers
     }
     return stored, erased

@@ -30,8 +30,16 @@ class Sieve:
     and messages, and the same time if the row gives one. Each line stands for one row only.
     """
 
-    def __init__(self, tenant_id: int, *, since: int = 0, own: tuple[str, str] = ("", "")) -> None:
-        self.tenant_id, self.since, self.own = tenant_id, since, own
+    def __init__(
+        self,
+        tenant_id: int,
+        *,
+        since: int = 0,
+        own: tuple[str, str] = ("", ""),
+        moving: dict[str, str] | None = None,
+    ) -> None:
+        """`moving` gives, for a subject that is being claimed, the reference under which its lines count."""
+        self.tenant_id, self.since, self.own, self.moving = tenant_id, since, own, moving or {}
         self.same_as: dict[str, str] = {}
         self.erased: dict[str, int] = {}
         # Ids of rows that are known to be erased lines, unless their subject has said them again.
@@ -48,7 +56,7 @@ class Sieve:
     def sift(self, groups: Sequence[Group]) -> None:
         """Leave each group with its new rows only, their pointers leading to what will be there."""
         # Lines first: an erasure writes its fingerprints before its lines go, so none falls between the two.
-        self._read_lines([group.ref for group in groups if group.ref])
+        self._read_lines([*self.moving, *(group.ref for group in groups if group.ref)])
         tests = self._guard.tests({name for group in groups for name in (group.name, *group.former_names)})
         rows = [row for group in groups for row in group.rows]
         pointed_at = {self.same_as.get(id, id) for row in rows for id in row.sources}
@@ -104,9 +112,9 @@ class Sieve:
     def _index(self, lines: Iterable[tuple[str, Any, str, str, datetime]]) -> None:
         for part in sql.chunks(list(lines), 10_000):
             statements = records.open_sealed([(id, bytes(sealed)) for id, sealed, *_ in part], bytes)
-            for id, _, ref, origin_time, created in part:
+            for id, _, subject, origin_time, created in part:
                 if id in statements:
-                    digest = _digest(statements[id])
+                    ref, digest = self.moving.get(subject, subject), _digest(statements[id])
                     self._lines[ref, digest, ""].append(id)
                     self._lines[ref, digest, origin_time or ids.timestamp(created)].append(id)
 

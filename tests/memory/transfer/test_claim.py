@@ -1,14 +1,16 @@
 import pytest
 from django.utils import timezone
 
-from ledger import chain, records, vault
+from ledger import chain, jobs, records, vault
+from ledger.http import routes
 from ledger.models.calls import Job
 from ledger.models.vault import VaultKey
 from ledger.verification import runs
 from memory import holds
 from memory.models.memories import Memory, Subject
+from memory.models.transfer import Upload
 from memory.transfer import claiming, exporting
-from tests.support.transfer import about, exported, imported, rows, texts
+from tests.support.transfer import about, exported, imported, jsonl, rows, texts
 
 
 def claim(cast, **body):
@@ -97,3 +99,50 @@ def test_a_review_follows_its_memory_so_that_an_erasure_reaches_its_summary(acme
     acme.api.call("reviews", memory_ids=acme.retain("mira", "Takes lithium."), summary="She takes lithium.")
     claim(acme, from_subject="mira")
     assert acme.api.call("memory/delete", subject="mira-2")["erased"]["reviews"] == 1
+
+
+@pytest.fixture
+def queued(acme, history, monkeypatch):
+    """Claims a large subject by its export and one more row, and gives the job before it has run."""
+    export = exported(acme.api, subject="mira") + about("mira", "One more.")
+    monkeypatch.setattr(claiming, "AT_ONCE", 8)
+    with monkeypatch.context() as patch:
+        patch.setattr(routes, "PATIENCE_SECONDS", 0)
+        patch.setattr(jobs, "send", lambda *arguments: None)
+        return claim(acme, export=export.decode()).json()["job"]
+
+
+def test_a_large_export_is_moved_by_its_job_which_can_be_repeated(acme, queued):
+    before = texts(acme.api)
+    assert before != texts(acme.api, "mira-2") == []
+    for _ in range(2):
+        Job.objects.update(state=Job.State.WAITING)
+        jobs.run(queued)
+        answer = acme.api.read(f"jobs/{queued}")
+        assert (answer["moved"], answer["file"]["imported"], answer["file"]["duplicates"]) == (9, 1, 9)
+    assert (texts(acme.api), texts(acme.api, "mira-2")) == ([], [*before, "One more."])
+
+
+def test_a_hold_placed_while_the_job_waits_stops_both_the_move_and_the_import(acme, queued):
+    acme.api.call("holds", subject="mira", reason="Dispute")
+    jobs.run(queued)
+    assert acme.api.get(f"/v1/jobs/{queued}").status_code == 409
+    assert (Memory.objects.count(), Upload.objects.count(), texts(acme.api, "mira-2")) == (10, 0, [])
+
+
+def test_a_claimed_file_without_ids_for_some_rows_doubles_and_loses_nothing(acme):
+    first, _ = acme.retain("mira", "Likes tea.", "Has a cat.")
+    export = jsonl(
+        {"memory_id": first, "subject": "mira", "text": "Likes tea."},
+        {"subject": "mira", "text": "Has a cat."},
+        {"subject": "mira", "text": "Likes tea.", "conversation": "a later visit"},
+    )
+    file = claim(acme, export=export.decode()).json()["file"]
+    assert (file["imported"], file["duplicates"], file["erased"]) == (1, 2, 0)
+
+
+def test_a_claimed_file_whose_rows_clash_under_the_new_id_moves_nothing(acme):
+    (line,) = acme.retain("mira", "Likes tea.")
+    export = jsonl({"id": line, "subject": "mira", "text": "Likes tea."}, {"id": line, "text": "Has a cat."})
+    assert claim(acme, export=export.decode()).status_code == 400
+    assert texts(acme.api) == ["Likes tea."]
