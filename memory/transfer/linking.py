@@ -9,6 +9,8 @@ from memory.models.memories import Memory
 from memory.statements import Statement
 from memory.transfer.rows import BadFile, Mistake, Row
 
+ACTIVE, SUPERSEDED = Memory.State.ACTIVE.value, Memory.State.SUPERSEDED.value
+
 
 class Pending(msgspec.Struct, array_like=True, gc=False):
     """A row that is ready to be stored. `statement` is the very JSON that will be sealed."""
@@ -83,14 +85,13 @@ class _Linker:
         statement = Statement(
             row.text, row.source, row.conversation, row.message_ids, row.message_digests, row.turns
         )
-        default = Memory.State.SUPERSEDED if row.replaced_by else Memory.State.ACTIVE
         pending = self.placed[number] = Pending(
             number=number,
             id=self.ids[number],
             statement=msgspec.json.encode(statement),
             confidence=row.confidence,
             layer=layer,
-            state=row.state or default.value,
+            state=row.state or (SUPERSEDED if row.replaced_by else ACTIVE),
             sources=tuple(sources),
             replaced_by=self._replacement(number, row.replaced_by) if row.replaced_by else "",
             written_at=row.written_at or "",

@@ -57,7 +57,7 @@ def read(data: bytes, options: Options, *, manifest: bytes | None = None) -> Fil
     reader.check()
     if not reader.rows:
         raise Refused("The file has no rows.", field="file")
-    if reader.format == Import.Format.MNEMOSYNE_OS:
+    if reader.is_theirs:
         if manifest is not None:
             mnemosyne_os.check_count(manifest, len(reader.rows))
         _drop_pointers_out_of_the_file(reader.rows)
@@ -71,6 +71,8 @@ class _Reader:
         self.mistakes: list[Mistake] = []
         self.subject_column = formats.column_name(options.subject_column)
         self.columns: dict[str, str | None] = {}
+        self.spelt_as_ours: set[str] = set()
+        self.is_csv, self.is_theirs = format == Import.Format.CSV, False
         self.named = self.unnamed = 0
 
     def add(self, number: int, record: dict[str, Any] | Mistake) -> None:
@@ -99,12 +101,14 @@ class _Reader:
             raise BadFile(self.mistakes)
 
     def _values(self, number: int, record: dict[str, Any]) -> dict[str, Any]:
-        if self.format == Import.Format.JSONL and not self.rows and mnemosyne_os.recognises(record):
-            self.format = Import.Format.MNEMOSYNE_OS
-        if self.format == Import.Format.MNEMOSYNE_OS:
+        if not self.rows and self.format == Import.Format.JSONL and mnemosyne_os.recognises(record):
+            self.format, self.is_theirs = Import.Format.MNEMOSYNE_OS, True
+        if self.is_theirs:
             values = mnemosyne_os.values_of(record) | {
                 "subject": record.get(self.subject_column or "subject")
             }
+        elif self.spelt_as_ours.issuperset(record):
+            values = record
         else:
             if not record.keys() <= self.columns.keys():
                 self._learn_columns(number, record)
@@ -116,7 +120,7 @@ class _Reader:
             values["subject"] = self.options.subject
         else:
             self.named += 1
-            if self.format == Import.Format.CSV:
+            if self.is_csv:
                 _check_id(str(values["subject"]), ours="memory_id" in record)
         return values
 
@@ -126,6 +130,7 @@ class _Reader:
             raise Refused(f"A file has at most {MAX_COLUMNS} columns.")
         new = {name: self._column(formats.column_name(name)) for name in record if name not in self.columns}
         self.columns |= new
+        self.spelt_as_ours |= {name for name, ours in new.items() if name == ours}
         absent = [column for column in rows.COLUMNS if column not in self.columns.values()]
         for name in (name[:60] for name in new if new[name] is None):
             for meant in difflib.get_close_matches(formats.column_name(name), absent, 1, 0.8):
@@ -142,7 +147,7 @@ class _Reader:
     def _as_spelt(self, column: str | None) -> str | None:
         if column == "subject" and self.subject_column:
             return self.subject_column
-        if column and self.format == Import.Format.MNEMOSYNE_OS:
+        if column and self.is_theirs:
             return mnemosyne_os.THEIR_NAMES.get(column, column)
         return column
 

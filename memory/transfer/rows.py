@@ -18,6 +18,11 @@ from memory.statements import Confidence, Digest, SubjectName, Turn
 MAX_ROWS = 1_000_000
 MAX_MISTAKES = 100
 STATES = frozenset(Memory.State.values)
+SLASHED = re.compile(r"^(\d{4})/(\d\d)/")
+IN_UTC = re.compile(r"(\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):\d\d:\d\d)(\.\d{6})?(?:Z|\+00:00)")
+LAYER = re.compile(r"\s*[Ll]?([123])([.,]0+)?\s*")
+SEPARATOR = re.compile(r"[,;|\n]")
+TURNS = re.compile(r"(\d+)(?:\.0)?(?:\s*[-–,;]\s*(\d+)(?:\.0)?)?")
 
 
 class Row(msgspec.Struct, kw_only=True, gc=False):
@@ -80,27 +85,47 @@ class BadFile(Refused):
 
 def make(values: dict[str, Any], zone: tzinfo) -> Row:
     """A row from values that may be spelt as text. Raises Refused with the column as its field."""
-    values = {column: value for column, value in values.items() if value is not None}
-    for column in values.keys() & SPELLINGS.keys():
-        value = values[column]
-        try:
-            if isinstance(value, str) and not value.strip():
-                del values[column]
-            else:
-                values[column] = SPELLINGS[column](value)
-        except (ValueError, RecursionError):
-            raise _wrong(column) from None
-    for column in ("subject", "text"):
-        if not (value := values.get(column)) or (isinstance(value, str) and value.isspace()):
-            raise Refused("This is missing or blank.", field=column)
     try:
-        row = msgspec.convert(values, Row)
-    except msgspec.ValidationError as error:
-        raise _wrong(next(iter(re.findall(r"`\$\.(\w+)", str(error))), "text")) from None
+        row = msgspec.convert(values, Row)  # Most rows of most JSON files need no more than this.
+    except msgspec.ValidationError:
+        row = None
+    if row is None or not _is_plain(row):
+        row = _respelt(values)
     _check(row)
     if row.written_at:
         row.written_at = _timestamp(row.written_at, zone)
     return row
+
+
+def _is_plain(row: Row) -> bool:
+    """Whether `_respelt` would give this very row."""
+    for id in (row.memory_id, row.replaced_by, *row.derived_from):
+        if id is not None and (not id.strip() or id.endswith(".0")):
+            return False
+    if row.conversation is not None and not row.conversation.strip():
+        return False
+    return (row.state is None or row.state in STATES) and not (row.subject.isspace() or row.text.isspace())
+
+
+def _respelt(given: dict[str, Any]) -> Row:
+    values = {}
+    for column, value in given.items():
+        if value is None:
+            continue
+        if (spelling := SPELLINGS.get(column)) is None:
+            values[column] = value
+        elif not isinstance(value, str) or value.strip():
+            try:
+                values[column] = spelling(value)
+            except (ValueError, RecursionError):
+                raise _wrong(column) from None
+    for column in ("subject", "text"):
+        if not (value := values.get(column)) or (isinstance(value, str) and value.isspace()):
+            raise Refused("This is missing or blank.", field=column)
+    try:
+        return msgspec.convert(values, Row)
+    except msgspec.ValidationError as error:
+        raise _wrong(next(iter(re.findall(r"`\$\.(\w+)", str(error))), "text")) from None
 
 
 def _check(row: Row) -> None:
@@ -123,9 +148,10 @@ def _wrong(column: str) -> Refused:
 
 def _timestamp(text: str, zone: tzinfo) -> str:
     try:
-        moment = datetime.fromisoformat(
-            re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", text.strip()).replace(" UTC", "Z")
-        )
+        spelt = text.strip().replace(" UTC", "Z")
+        moment = datetime.fromisoformat(SLASHED.sub(r"\1-\2-", spelt) if "/" in spelt else spelt)
+        if utc := IN_UTC.fullmatch(spelt):  # Formatting a time takes longer than all the rest of a row.
+            return f"{utc[1]}{utc[2] or '.000000'}Z"
         return ids.timestamp(moment if moment.tzinfo else moment.replace(tzinfo=zone))
     except (ValueError, OverflowError):
         raise _wrong("written_at") from None
@@ -151,7 +177,7 @@ def _confidence(value: Any) -> Any:
 
 
 def _layer(value: Any) -> Any:
-    spelt = re.fullmatch(r"\s*[Ll]?([123])([.,]0+)?\s*", str(value))
+    spelt = LAYER.fullmatch(str(value))
     return int(spelt[1]) if spelt else value
 
 
@@ -160,7 +186,7 @@ def _list(value: Any) -> Any:
         return [value] if type(value) in (int, float) else value
     if value.lstrip().startswith("["):
         return msgspec.json.decode(value)
-    return [part.strip() for part in re.split(r"[,;|\n]", value) if part.strip()]
+    return [part.strip() for part in SEPARATOR.split(value) if part.strip()]
 
 
 def _pointers(value: Any) -> Any:
@@ -170,7 +196,7 @@ def _pointers(value: Any) -> Any:
 
 def _turns(value: Any) -> Any:
     text = "-".join(map(str, value)) if isinstance(value, list) else str(value).strip("[] ")
-    if spelt := re.fullmatch(r"(\d+)(?:\.0)?(?:\s*[-–,;]\s*(\d+)(?:\.0)?)?", text):
+    if spelt := TURNS.fullmatch(text):
         return int(spelt[1]), int(spelt[2] or spelt[1])
     return value
 

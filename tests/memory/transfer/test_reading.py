@@ -1,9 +1,11 @@
 import io
 import zipfile
 from contextlib import suppress
+from datetime import UTC
 
+import msgspec
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from ledger import limits
@@ -181,3 +183,30 @@ VALUES = st.recursive(
 )
 def test_a_row_with_any_values_is_read_or_refused(base, changes):
     read_and_link(jsonl(*(base | change for change in changes)))
+
+
+ODD = st.sampled_from(
+    [None, "", " ", "1.0", "7", 7, 1.0, "x", "Active ", "masked", [], ["1.0"], [" "], [3, 4]]
+)
+
+
+@settings(max_examples=500)
+@given(st.dictionaries(st.sampled_from(rows.COLUMNS[:-1]), ODD, max_size=2))
+def test_a_row_that_skips_respelling_is_the_one_that_respelling_gives(odd):
+    values = {"subject": "mira", "text": "Tea."} | odd
+    try:
+        made = rows.make(values, UTC)
+    except Refused:
+        reject()
+    assert made == rows._respelt(values)
+
+
+def test_a_row_of_the_right_types_is_not_respelt(monkeypatch):
+    monkeypatch.delattr(rows, "_respelt")
+    assert read(msgspec.json.encode(ROW)) == [ROW]
+
+
+@pytest.mark.parametrize("spelt", ["T14:22:00Z", "T14:22:00+00:00", "T14:22:00.000000Z", "T15:22:00+01:00"])
+def test_every_spelling_of_a_time_is_stored_alike(spelt):
+    (row,) = read(jsonl({"subject": "mira", "text": "Tea.", "written_at": f"2026-03-11{spelt}"}))
+    assert row.written_at == "2026-03-11T14:22:00.000000Z"
