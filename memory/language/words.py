@@ -33,7 +33,7 @@ DETERMINERS = frozenset(["a", "an", "the", "my", "your", "his", "her", "its", "o
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
 WORD = regex.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:['’ʼ](?i:s|t|d|m|re|ve|ll)(?!{_LETTER}))?", regex.V1)
-_STARTS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_ANY_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _CLITIC = regex.compile(r"n['’ʼ]t$|['’ʼ](?:s|t|d|m|re|ve|ll)$")
 _INVISIBLE = regex.compile(r"[\p{Cf}--\u200b]", regex.V1)
 # Accents of Latin, Greek and Cyrillic, and the optional vowel marks of Hebrew and Arabic.
@@ -65,7 +65,7 @@ def bare(word: str) -> str:
 
 def is_unspaced(word: str) -> bool:
     """Whether this is a run of a script such as Chinese, which may hold several words."""
-    return not word.isascii() and _STARTS_UNSPACED.match(word) is not None
+    return not word.isascii() and _ANY_UNSPACED.match(word) is not None
 
 
 def stem(word: str) -> str:
@@ -75,15 +75,17 @@ def stem(word: str) -> str:
     return str(_stemmers.english.stemWord(word))
 
 
-def terms(text: str) -> list[str]:
+def terms(text: str, *, cached: bool = True) -> list[str]:
     """What a search index holds for a text, in order and with repeats: the stems of its content words.
 
-    A run of an unspaced script gives each character and each pair of neighbours.
+    A run of an unspaced script gives each character and each pair of neighbours. Such a run can be a whole
+    sentence, so it is never cached.
     """
-    return [term for piece in text.split() for term in _terms_of(piece)]
+    if not cached or (not text.isascii() and _ANY_UNSPACED.search(text)):
+        return [term for piece in text.split() for term in _terms_of(piece)]
+    return [term for piece in text.split() for term in _cached_terms(piece)]
 
 
-@word_cache(200_000)
 def _terms_of(piece: str) -> tuple[str, ...]:
     found: list[str] = []
     for word in map(bare, WORD.findall(normal(piece))):
@@ -92,3 +94,6 @@ def _terms_of(piece: str) -> tuple[str, ...]:
         elif word not in STOP_WORDS:
             found.append(stem(word))
     return tuple(found)
+
+
+_cached_terms = word_cache(200_000)(_terms_of)

@@ -89,7 +89,7 @@ class Held:
 
     def terms(self, query: str, without: Collection[str]) -> set[str]:
         """The query's words, and those of every other name of whatever it names."""
-        asked = set(words.terms(query))
+        asked = set(words.terms(query, cached=False))
         groups = [
             group
             for id, group in self.aliases.items()

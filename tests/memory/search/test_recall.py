@@ -7,7 +7,7 @@ from ledger import chain, records
 from ledger.actions import Action
 from ledger.models.reads import Read
 from memory import erasing, recall, subjects
-from memory.language import hub
+from memory.language import hub, words
 from memory.models.holds import Hold
 from memory.models.memories import Memory
 from memory.search import cache, vectors
@@ -213,3 +213,10 @@ def test_recall_finds_most_of_the_evidence_in_a_long_conversation(acme, shared_d
         found = {message[line["memory_id"]] for line in ask(acme, question["query"], "conv-30")["lines"]}
         shares[number] = len(found & set(question["evidence"])) / len(question["evidence"])
     assert sum(shares.values()) / len(shares) >= 0.72
+
+
+def test_no_query_and_no_unspaced_sentence_stays_in_the_word_cache(acme):
+    acme.retain("ana", "Likes tea.", "他有糖尿病。")
+    words._cached_terms.cache_clear()
+    assert len(acme.agent.call("memory/recall", subject="ana", query="zygomorphism 糖尿病 tea")["lines"]) == 2
+    assert words._cached_terms.cache_info().currsize == len(["Likes", "tea."])
