@@ -89,11 +89,7 @@ def replace(actor: Actor, id: str, body: RecipientFields) -> RecipientView:
 
 @endpoint("GET", "erasures/<id:id>/recipients", roles=REVIEWERS)
 def notices(actor: Actor, id: str) -> NoticeList:
-    """Who will be told of this erasure, or has been.
-
-    A recipient with a webhook confirms by `POST /v1/notices/{id}/confirm`. That route takes no body and no
-    API key: its bearer token is the `confirm_token` of the notice. It answers with `id` and `state`.
-    """
+    """Who will be told of this erasure, or has been."""
     return _listed(recording.get_erasure(id, actor=actor), actor)
 
 

@@ -198,3 +198,10 @@ def test_only_an_admin_sets_an_address_and_sees_all_of_it(acme, crm, listener, s
 def test_another_tenants_key_or_recipient_cannot_be_used(acme, crm, outsider):
     assert outsider.api.post("/v1/recipients", {"name": "X", "keys": [acme.agent.key.id]}).status_code == 400
     assert Case(outsider.api, "bo").post("recipients", recipient=crm).status_code == 404
+
+
+def test_the_schema_describes_the_confirmation_and_its_own_token(acme):
+    schema = acme.api.read("schema")
+    [security] = schema["paths"]["/v1/notices/{notice_id}/confirm"]["post"]["security"]
+    assert [schema["components"]["securitySchemes"][name]["scheme"] for name in security] == ["bearer"]
+    assert "key" not in security
