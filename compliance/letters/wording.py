@@ -40,4 +40,6 @@ def received(request: Request) -> str:
 
 def complaints(request: Request) -> Section:
     first = f"Write to us and quote {request.reference}, and we will look at it again."
-    return Section("If you are not satisfied", [Paragraph(f"{first} {COMPLAINTS[request.regime]}")])
+    return Section(
+        "If you are not satisfied", [Paragraph(f"{first} {COMPLAINTS[request.regime]}")], closing=True
+    )

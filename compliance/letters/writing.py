@@ -51,7 +51,7 @@ def write(request: Request, kind: str, *, actor: Actor) -> Letter:
         body += [] if request.outcome == Outcome.WITHDRAWN else [complaints(request)]
     else:
         raise NotFound(f"There is no such letter. The letters are: {', '.join(Kind.values)}.")
-    ending = Section("", [Paragraph("Yours faithfully,"), Paragraph(request.tenant.name)])
+    ending = Section("", [Paragraph("Yours faithfully,"), Paragraph(request.tenant.name)], closing=True)
     appendix = access.enclosure(request, enclosed) if enclosed else []
     sections = [_heading(request, sent_on, actor), *body, ending, *appendix]
     return Letter(Document(Kind(kind).label, sections), sent_on, enclosed)

@@ -84,11 +84,16 @@ Block = Paragraph | Bullets | Quote | Notice | Facts | Table | Chart | Tree
 
 
 class Section(msgspec.Struct):
-    """A `technical` one is folded away on the page and set small in the PDF."""
+    """A `technical` one is folded away on the page and set small in the PDF.
+
+    `closing` ones that follow each other share a page of the PDF, so that its last page is not nearly empty.
+    Together they must fit on one.
+    """
 
     title: str
     blocks: Sequence[Block]
     technical: bool = False
+    closing: bool = False
 
 
 class Document(msgspec.Struct):

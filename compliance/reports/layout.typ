@@ -128,14 +128,23 @@
 #block(below: 1.4em, text(size: if data.letter { 15pt } else { 22pt }, weight: "semibold", fill: navy, data.title))
 #if data.verdict != none { notice(data.verdict, size: 1.25em) }
 
-#for section in data.sections {
-  if section.title != "" { heading(section.title) }
-  set text(size: 9.5pt) if section.technical
-  for it in section.blocks { blocks.at(it.type)(it) }
-}
-
 #if data.spelled {
-  block(above: 1.6em, small[
+  block(small[
     Some characters could not be set in this server's fonts. Each is printed as its Unicode code point, in brackets.
   ])
+}
+
+#let closing = ()
+#for (section, next) in data.sections.zip(data.sections.slice(1) + (none,)) {
+  let body = {
+    if section.title != "" { heading(section.title) }
+    set text(size: 9.5pt) if section.technical
+    for it in section.blocks { blocks.at(it.type)(it) }
+  }
+  if not section.closing { body; continue }
+  closing.push(body)
+  if next == none or not next.closing {
+    block(width: 100%, above: 2em, breakable: false, closing.join())
+    closing = ()
+  }
 }

@@ -118,8 +118,8 @@ class Showing:
         codes = Facts([(label, Text(fact, "code")) for label, fact in facts.items()])
         limits = Bullets([*body.reach, attached] if body.disclosures else body.reach)
         return [
-            Section("How far the proof reaches", [Paragraph(sealed), limits]),
-            Section("How to check this report", [Paragraph(checking), codes], technical=True),
+            Section("How far the proof reaches", [Paragraph(sealed), limits], closing=True),
+            Section("How to check this report", [Paragraph(checking), codes], technical=True, closing=True),
         ]
 
     def _pdf(self) -> bytes:

@@ -1,7 +1,9 @@
+import io
 import json
 from hashlib import sha256
 
 import pytest
+from pypdf import PdfReader
 
 from compliance.models.reports import Report
 from compliance.reports import copies
@@ -139,3 +141,15 @@ def test_markup_in_a_memory_stays_text_on_the_page(acme):
         page = acme.pages().get(path).text
         assert "&lt;b&gt;bold" in page
         assert not any(tag in page for tag in ("<i>x", "<b>bold", "<u>s", "<s>c", "<q>", "<em>so"))
+
+
+def test_the_last_page_of_the_pdf_is_never_just_a_few_lines(acme, incident):
+    """Each finding makes the report three lines longer, so that its end passes a page break."""
+    lengths = set()
+    for count in range(0, 18, 2):
+        findings = [f"Finding {number}." for number in range(count)]
+        review = acme.api.call("reviews", memory_ids=[incident.line], summary="Wrong.", findings=findings)
+        pages = PdfReader(io.BytesIO(acme.api.get(f"/v1/reviews/{review['id']}/report.pdf").content)).pages
+        assert "How far the proof reaches" in pages[-1].extract_text()
+        lengths.add(len(pages))
+    assert len(lengths) > 1
