@@ -29,6 +29,8 @@ STEPS = {
     "report": "Seal the report",
 }
 RETRY_AFTER = timedelta(minutes=1)
+# The `field` of a run's failure that trying again cannot cure.
+TAMPERED = "plan"
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ def resume_stalled() -> None:
     for request in Request.objects.filter(state__in=Request.UNDER_WAY):
         run = last_run(request)
         if run and run.state == Job.State.FAILED:
-            is_due = run.heartbeat < timezone.now() - RETRY_AFTER
+            is_due = not _is_stopped(run) and run.heartbeat < timezone.now() - RETRY_AFTER
         elif request.state == Request.State.WAITING:
             is_due = telling.all_closed(request)
         else:
@@ -137,8 +139,15 @@ def is_anchored(request: Request) -> bool:
     return anchors.covers(request.tenant_id, last)
 
 
+def _is_stopped(run: Job) -> bool:
+    return run.state == Job.State.FAILED and run.result["field"] == TAMPERED
+
+
 def _standing(request: Request) -> tuple[Literal["running", "waiting", "failed"], str]:
     run = last_run(request)
+    if run and _is_stopped(run):
+        advice = "The run has stopped. Try again once an administrator has undone the change."
+        return "failed", f"{run.result['detail']} {advice}"
     if run and run.state == Job.State.FAILED:
         return "failed", f"{run.result['detail']} It is tried again each minute."
     if run and not run.finished:

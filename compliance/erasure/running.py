@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from django.db.models import Exists, OuterRef
 
-from compliance.erasure import bystanders, plans, probes, progress, results
+from compliance.erasure import bystanders, plans, probes, progress, results, tampering
 from compliance.erasure.probes import ProbeReading
 from compliance.models.erasures import FinishedStep, PlanItem
 from compliance.models.requests import Request
@@ -49,10 +49,7 @@ class Run:
         request = self.request
         if request.state not in Request.UNDER_WAY:
             return
-        if not progress.approvals(request) or plans.digest(request) != plans.of(request).digest:
-            raise Conflict(
-                "The stored plan is not the one that the ledger says was approved, so nothing is erased."
-            )
+        tampering.require_none(request)
         for name in progress.STEPS:
             if name not in progress.finished(request):
                 getattr(self, name)()
@@ -158,7 +155,7 @@ class Run:
             result = dict(facts)
             yield result
             result = msgspec.to_builtins(result)
-            counts = {key: len(value) if isinstance(value, list) else value for key, value in result.items()}
+            counts = tampering.in_entry(result)
             position = chain.append(
                 Action.REQUEST_STEP, self.request.id, actor=self.actor, step=name, **counts
             )

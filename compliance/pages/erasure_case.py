@@ -77,6 +77,7 @@ def run(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         "steps": [(step, *STEP_LOOKS[step.state]) for step in steps],
         "done": sum(step.state == "done" for step in steps),
         "stuck": stuck,
+        "is_going": case.is_open and stuck is None,
         "poll": f"{request.path}?phase={phase}",
         "job": progress.last_run(case),
         "verdict": _verdict(case),

@@ -4,11 +4,11 @@ import pytest
 from django.utils import timezone
 
 from compliance.erasure import progress, running
-from compliance.models.erasures import PlanItem
+from compliance.models.erasures import FinishedStep, PlanItem
 from compliance.models.recipients import Notice
 from compliance.models.requests import Request
 from compliance.recipients import register, telling
-from ledger import alarms, anchors
+from ledger import alarms, anchors, tenants
 from ledger.actions import Action
 from ledger.anchor_storage import Shelf
 from ledger.errors import Unavailable
@@ -144,13 +144,58 @@ def test_a_silent_recipient_keeps_the_request_open_until_the_officer_gives_up(ac
     assert "Whatever Mail house holds" in acme.pages().get(f"{case.page}/report").text
 
 
-def test_a_plan_edited_in_the_database_after_approval_erases_nothing(acme, case, before_step):
+def test_a_plan_edited_in_the_database_after_approval_erases_nothing_and_is_not_retried(
+    acme, case, line, before_step
+):
     before_step("control", fail)
     case.approve()
     PlanItem.objects.update(record=Memory.objects.latest("written").id)
 
     assert step_states(case.call("resume"))["control"] == "failed"
     assert stored(acme, "ana") == [KNEE, INVOICES]
+
+    tried = Job.objects.update(heartbeat=timezone.now() - timedelta(minutes=2))
+    progress.resume_stalled()
+    assert Job.objects.count() == tried
+    assert alarms.open_alarms(acme.tenant.pk).get().record == case.id
+    page = acme.pages().get(f"{case.page}/progress").text
+    assert "was changed in the database" in page and "each minute" not in page and "by itself" not in page
+
+    PlanItem.objects.update(record=line)
+    case.call("resume")
+    assert (case.status()["outcome"], stored(acme, "ana")) == ("erased", [INVOICES])
+
+
+def test_a_state_edited_in_the_database_does_not_stand_in_for_the_second_approver(acme, case):
+    tenants.change_settings(second_approver=True, actor=acme.admin.actor)
+    assert case.approve()["state"] == "second_approval"
+    Request.objects.update(state="running")
+
+    progress.resume_stalled()
+    assert (step_states(case.status())["control"], stored(acme, "ana")) == ("failed", [KNEE, INVOICES])
+
+
+@pytest.mark.parametrize(
+    "forge",
+    [
+        lambda: Notice.objects.update(state="confirmed"),
+        lambda: FinishedStep.objects.filter(name="compare").update(
+            result={"finding": "passed", "probes": []}
+        ),
+        lambda: FinishedStep.objects.create(
+            request=Request.objects.get(), name="recipients", result={"recipients": 1}, position=0
+        ),
+    ],
+    ids=["confirmation", "result", "step"],
+)
+def test_progress_forged_in_the_database_is_not_sealed_into_a_report(acme, case, forge):
+    register.save(None, name="Mail house", always=True, actor=acme.officer.actor)
+    case.approve()
+    forge()
+
+    case.call("resume")
+    assert "failed" in step_states(case.status()).values()
+    assert not Entry.objects.filter(action=Action.REPORT_SEALED).exists()
 
 
 def test_another_requests_concept_is_a_copy_and_that_request_still_ends(acme, case):
