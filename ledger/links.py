@@ -12,6 +12,8 @@ from ledger.proofs.hashing import GENESIS
 from ledger.proofs.tiles import WIDTH
 
 BLOCK = 4 * WIDTH
+# Both databases are up to twice as quick when joined strings are short enough for the allocator to reuse.
+PIECE = WIDTH // 2
 BEYOND = 1 << 62  # SQLite sorts text after every number, so this bound also keeps out a position that is text
 STRETCH = "FROM ledger_entry WHERE tenant_id = %s AND position >= %s AND position < %s ORDER BY position"
 
@@ -91,9 +93,7 @@ def sound_leaves(
 
     The seals of the first `vouched` entries of the chain may go unchecked.
     """
-    batch, query = _JOINED[connections[sql.MAIN].vendor]
-    for first, end in blocks(start, stop, batch):
-        [columns] = fetch(query[end > vouched], [tenant_id, first, end])
+    for (first, end), columns in _joined(tenant_id, start, stop, vouched):
         leaves, broken = _screen(tenant_id, first, end, prev, *columns), None
         if leaves is None:
             leaves, broken = walk(tenant_id, rows(tenant_id, first, end), first, end, prev)
@@ -122,17 +122,24 @@ def _screen(
     return leaves
 
 
-def _joining(aggregate: str, position: str, source: str) -> dict[bool, str]:
-    """A query without the seals and one with them. If the rows come out of order, `walk` decides."""
-    texts = [f"coalesce({column}, '')" for column in ("prev || '|' || content || '|' || ts", "hash", "mac")]
-    joined = [f"{aggregate}({column}, '\n')" for column in (position, *texts)]
-    return {
-        seals: f"SELECT {', '.join(joined if seals else joined[:-1])} {source}" for seals in (False, True)
-    }
+def _joined(tenant_id: int, start: int, stop: int, vouched: int) -> Iterator[tuple[tuple[int, int], Any]]:
+    """The bounds of each piece, with its columns for `_screen`. If rows come out of order, `walk` decides."""
+    for first, end in blocks(start, stop):
+        pieces, seals = list(blocks(first, end, PIECE)), end > vouched
+        if connections[sql.MAIN].vendor == "postgresql":
+            # The limit lets a second row show, and keeps the planner from compiling so short a query.
+            piece = f"SELECT * {STRETCH % ('%s', 'start', 'stop')} LIMIT {PIECE + 1}"
+            query = (
+                "SELECT joined.* FROM unnest(%s::bigint[], %s::bigint[]) AS bounds (start, stop), "
+                f"LATERAL (SELECT {_columns('string_agg', seals)} FROM ({piece}) AS piece) AS joined"
+            )
+            found = fetch(query, [*map(list, zip(*pieces, strict=True)), tenant_id])
+        else:
+            query = f"SELECT {_columns('group_concat', seals)} {STRETCH.removesuffix('ORDER BY position')}"
+            found = [fetch(query, [tenant_id, *piece])[0] for piece in pieces]
+        yield from zip(pieces, found, strict=True)
 
 
-# SQLite is twice as quick when the strings are short enough for the allocator to reuse their memory.
-_JOINED = {
-    "sqlite": (WIDTH, _joining("group_concat", "position", STRETCH.removesuffix("ORDER BY position"))),
-    "postgresql": (BLOCK, _joining("string_agg", "position::text", f"FROM (SELECT * {STRETCH}) AS block")),
-}
+def _columns(aggregate: str, seals: bool) -> str:
+    columns = ["CAST(position AS text)", "prev || '|' || content || '|' || ts", "hash", "mac"][: 3 + seals]
+    return ", ".join(f"{aggregate}(coalesce({column}, ''), '\n')" for column in columns)
