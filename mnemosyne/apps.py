@@ -3,7 +3,6 @@ import gc
 from celery.signals import task_prerun
 from django.apps import AppConfig
 from django.conf import settings
-from django.core.signals import request_started
 
 
 class MnemosyneConfig(AppConfig):
@@ -16,7 +15,6 @@ class MnemosyneConfig(AppConfig):
 
         gc.set_threshold(20_000)  # batches and verification make many short-lived objects, and no cycles
         if settings.PRODUCTION:
-            request_started.connect(drop_dead_connections)
             task_prerun.connect(drop_dead_connections)
         app.conf.task_routes = jobs.routes
         app.conf.beat_schedule = jobs.schedule
