@@ -68,3 +68,11 @@ def test_the_deployment_check_is_clean_and_no_migration_is_missing(tmp_path):
         assert "No changes" in stack.run("makemigrations", "--check", "--dry-run").stdout
         stack.env |= PRODUCTION
         assert "no issues (0 silenced)" in stack.run("check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+def test_a_command_asks_for_migrate_when_production_lacks_its_tables(own_stack):
+    if not own_stack.server:
+        pytest.skip("an embedded folder migrates itself")
+    assert "Run `mnemosyne migrate`" in refusal(
+        own_stack, "apikey", "create", "--tenant", "a", "--role", "officer"
+    )
