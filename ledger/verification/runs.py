@@ -204,6 +204,9 @@ def _not_covered(run: Verification, witness: _Witness, copies_skipped: bool) -> 
     gaps = {
         f"The first {run.start} entries and their records were not read again. A full run reads them.": run.start,
         "The stored records, the access log and the entries' look-up columns were not checked.": not run.records,
+        "The seals of the anchored entries were not checked again: the checkpoint vouches for them.": (
+            not run.records and run.anchored > run.start
+        ),
         "The chain was not compared with its anchors: they are out of reach, or there are none yet.": not witness.tree,
         "The anchor storage's own copy of the entries could not all be read.": copies_skipped,
         f"The entries from {run.anchored} on are not anchored yet.": witness.tree and run.anchored < run.stop,
