@@ -2,11 +2,11 @@
 
 import hashlib
 import hmac
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from django.db import connections, transaction
@@ -20,12 +20,28 @@ from ledger.models.entries import Entry
 from ledger.proofs.hashing import GENESIS, MAX_ENTRY_BYTES, entry_hash, hashed_text
 
 FORMAT = 1
-COLUMNS = ("tenant_id", "position", "content", "ts", "prev", "hash", "mac", "action", "actor", "target")
+LAST = "FROM ledger_entry WHERE tenant_id = %s ORDER BY position DESC LIMIT 1"
 
 Authenticator = Callable[[int, str], str]
+Head = tuple[int, str]
 
 _locked: ContextVar[int | None] = ContextVar("locked", default=None)
 canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+class Row(NamedTuple):
+    """An entry's columns."""
+
+    tenant_id: int
+    position: int
+    content: str
+    ts: str
+    prev: str
+    hash: str
+    mac: str
+    action: str
+    actor: str
+    target: str
 
 
 @contextmanager
@@ -46,12 +62,9 @@ def writing(tenant_id: int) -> Iterator[None]:
             _locked.reset(outer)
 
 
-def head(tenant_id: int) -> tuple[int, str]:
+def head(tenant_id: int) -> Head:
     """The next free position, and the hash that an entry there must name as `prev`."""
-    last = sql.fetch(
-        "SELECT position, hash FROM ledger_entry WHERE tenant_id = %s ORDER BY position DESC LIMIT 1",
-        [tenant_id],
-    )
+    last = sql.fetch(f"SELECT position, hash {LAST}", [tenant_id])
     return (last[0][0] + 1, last[0][1]) if last else (0, GENESIS)
 
 
@@ -79,13 +92,20 @@ def append(action: Action, target: str, *, actor: Actor, **details: Any) -> int:
         return append_many(action, [{**details, "target": target}], actor=actor)
 
 
-def append_many(
-    action: Action, events: Sequence[dict[str, Any]], *, actor: Actor, now: datetime | None = None
-) -> int:
+def append_many(action: Action, events: Sequence[dict[str, Any]], *, actor: Actor) -> int:
     """Inside `writing`: one entry per event, each of which names its `target`. Returns the first position."""
-    first, prev = head(actor.tenant_id)
-    ts, name, mac = ids.timestamp(now or timezone.now()), action.value, authenticator(actor.tenant_id)
-    shared = {"v": FORMAT, "action": name, "actor": actor.id}
+    after = head(actor.tenant_id)
+    insert(linked(after, action, events, actor=actor, now=timezone.now()))
+    return after[0]
+
+
+def linked(
+    after: Head, action: Action, events: Iterable[dict[str, Any]], *, actor: Actor, now: datetime
+) -> list[Row]:
+    """The entries that would follow that head."""
+    (first, prev), tenant_id, by = after, actor.tenant_id, actor.id
+    ts, name, mac = ids.timestamp(now), action.value, authenticator(tenant_id)
+    shared = {"v": FORMAT, "action": name, "actor": by}
     rows = []
     for position, event in enumerate(events, first):
         content = canonical(event | shared).decode()
@@ -94,22 +114,21 @@ def append_many(
             raise TooLarge("This change is too large for one ledger entry (64 KiB).")
         hash = hashlib.sha256(hashed).hexdigest()
         rows.append(
-            (
-                actor.tenant_id,
-                position,
-                content,
-                ts,
-                prev,
-                hash,
-                mac(position, hash),
-                name,
-                actor.id,
-                event["target"],
-            )
+            Row(tenant_id, position, content, ts, prev, hash, mac(position, hash), name, by, event["target"])
         )
         prev = hash
-    sql.insert("ledger_entry", COLUMNS, rows)
-    return first
+    return rows
+
+
+def insert(rows: Sequence[Row]) -> None:
+    sql.insert("ledger_entry", Row._fields, rows)
+
+
+def appending(row: Row) -> sql.Step:
+    """Appends the entry only if the one that it follows is still the last."""
+    statement = f"{sql.inserting('ledger_entry', Row._fields)} AND %s = (SELECT hash {LAST})"
+    # PostgreSQL reads the last entry as it was just before it took the lock. The unique position has the last word.
+    return sql.Step(f"{statement} ON CONFLICT DO NOTHING", [*row, row.prev, row.tenant_id])
 
 
 def entries_about(tenant_id: int, target: str) -> list[Entry]:

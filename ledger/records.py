@@ -47,11 +47,17 @@ def sealed_models() -> dict[str, type[Sealed]]:
     return {model.PREFIX: model for model in apps.get_models() if issubclass(model, Sealed)}
 
 
-@cache
-def _own_fields(model: type[Sealed]) -> dict[str, "models.Field[Any, Any]"]:
-    return {
-        field.attname: field for field in model._meta.concrete_fields if field.attname not in BASE_COLUMNS
-    }
+class _Layout:
+    """How a model's rows are written."""
+
+    def __init__(self, model: type[Sealed]) -> None:
+        self.table = model._meta.db_table
+        self.own = [field for field in model._meta.concrete_fields if field.attname not in BASE_COLUMNS]
+        self.columns = (*BASE_COLUMNS, *(field.attname for field in self.own))
+        self.adapted = [field for field in self.own if not isinstance(field, PLAIN_FIELDS)]
+
+
+_layout = cache(_Layout)
 
 
 def create_many(model: type[Sealed], drafts: Sequence[Draft], *, actor: Actor) -> list[str]:
@@ -60,36 +66,59 @@ def create_many(model: type[Sealed], drafts: Sequence[Draft], *, actor: Actor) -
         return []
     fresh = ids.new_ids(model.PREFIX, len(drafts))
     names = [draft.id or name for draft, name in zip(drafts, fresh, strict=True)]
-    connection, fields = connections[sql.MAIN], _own_fields(model)
-    defaults = {name: field.get_default() for name, field in fields.items()}
-    adapted = [(name, field) for name, field in fields.items() if not isinstance(field, PLAIN_FIELDS)]
-    events, tails = [], []
     with chain.writing(actor.tenant_id):
-        now = timezone.now()
-        created = connection.ops.adapt_datetimefield_value(now)
-        # A crash or a restore can have left a key for an id that the caller chose.
+        # An id that the caller chose can have its key already: made ahead, or left by a crash or a restore.
         keys = vault.keys([draft.id for draft in drafts if draft.id])
         needed = {name: draft.subject for name, draft in zip(names, drafts, strict=True) if name not in keys}
         keys |= vault.create_keys(actor.tenant_id, needed)
-        for draft, name in zip(drafts, names, strict=True):
-            key = keys[name]
-            plain = draft.payload if isinstance(draft.payload, bytes) else msgspec.json.encode(draft.payload)
-            columns = defaults | draft.columns
-            record = {fact: columns[fact] for fact in model.FACTS if columns[fact] != ""}
-            record["commitment"] = sealing.commit(key, plain)
-            if draft.subject:
-                record["subject"] = draft.subject
-            events.append({**draft.details, "target": name, "record": record})
-            for column, field in adapted:
-                columns[column] = field.get_db_prep_save(columns[column], connection)
-            tails.append((created, sealing.seal(key, name, plain), *columns.values()))
-        first = chain.append_many(model.CREATED, events, actor=actor, now=now)
-        rows = [
-            (name, actor.tenant_id, draft.subject, position, position, *tail)
-            for position, (name, draft, tail) in enumerate(zip(names, drafts, tails, strict=True), first)
-        ]
-        sql.insert(model._meta.db_table, (*BASE_COLUMNS, *fields), rows)
+        entries, rows = _sealed(model, names, drafts, keys, chain.head(actor.tenant_id), actor)
+        chain.insert(entries)
+        sql.insert(_layout(model).table, _layout(model).columns, rows)
     return names
+
+
+def create_after(
+    head: chain.Head, model: type[Sealed], draft: Draft, key: bytes, *, first: sql.Step, actor: Actor
+) -> chain.Head | None:
+    """Outside any transaction: store one draft whose key is in the vault, and return the new head.
+
+    None means that it was not stored: `first` changed no row, the head has moved, or the tenant is locked.
+    """
+    [entry], [row] = _sealed(model, [draft.id], [draft], {draft.id: key}, head, actor)
+    storing = sql.Step(sql.inserting(_layout(model).table, _layout(model).columns), row)
+    done = sql.cascade([first, chain.appending(entry), storing], lock=actor.tenant_id)
+    return (entry.position + 1, entry.hash) if done else None
+
+
+def _sealed(
+    model: type[Sealed],
+    names: Sequence[str],
+    drafts: Sequence[Draft],
+    keys: dict[str, bytes],
+    head: chain.Head,
+    actor: Actor,
+) -> tuple[list[chain.Row], list[tuple[Any, ...]]]:
+    """The entries and the rows of these drafts, if they follow that head."""
+    connection, layout, now = connections[sql.MAIN], _layout(model), timezone.now()
+    created = connection.ops.adapt_datetimefield_value(now)
+    defaults = {field.attname: field.get_default() for field in layout.own}
+    events, rows = [], []
+    for position, (name, draft) in enumerate(zip(names, drafts, strict=True), head[0]):
+        key = keys[name]
+        plain = draft.payload if isinstance(draft.payload, bytes) else msgspec.json.encode(draft.payload)
+        columns = defaults | draft.columns
+        record = {fact: columns[fact] for fact in model.FACTS if columns[fact] != ""}
+        record["commitment"] = sealing.commit(key, plain)
+        if draft.subject:
+            record["subject"] = draft.subject
+        events.append({**draft.details, "target": name, "record": record})
+        for field in layout.adapted:
+            columns[field.attname] = field.get_db_prep_save(columns[field.attname], connection)
+        sealed = sealing.seal(key, name, plain)
+        rows.append(
+            (name, actor.tenant_id, draft.subject, position, position, created, sealed, *columns.values())
+        )
+    return chain.linked(head, model.CREATED, events, actor=actor, now=now), rows
 
 
 def create(model: type[S], draft: Draft, *, actor: Actor) -> S:

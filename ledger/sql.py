@@ -1,13 +1,22 @@
 """Plain SQL for the hot paths, where building a query or a model instance costs more than running it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
+from psycopg.pq import Format
 
 T = TypeVar("T")
 MAIN, VAULT = "default", "vault"
+
+
+class Step(NamedTuple):
+    """An INSERT or UPDATE for `cascade`. Its WHERE clause has a `{}` for one more condition."""
+
+    statement: str
+    params: Sequence[Any]
 
 
 def chunks(items: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
@@ -19,7 +28,8 @@ def fetch(sql: str, params: Sequence[Any] = (), *, using: str = MAIN) -> list[An
     connection = connections[using]
     with connection.wrap_database_errors:
         cursor = _cursor(connection).execute(_spelled(sql, connection.vendor), params)
-        return cursor.fetchall() if cursor.description else []
+        no_result = connection.vendor == "postgresql" and cursor.rownumber is None
+        return [] if no_result else cursor.fetchall()
 
 
 def fetch_in(sql: str, values: Sequence[Any], *first: Any, using: str = MAIN) -> list[Any]:
@@ -34,15 +44,16 @@ def execute_in(sql: str, values: Sequence[Any], *first: Any, using: str = MAIN) 
     fetch_in(sql, values, *first, using=using)
 
 
-def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], *, using: str = MAIN) -> None:
+def insert(table: str, columns: tuple[str, ...], rows: Sequence[Sequence[Any]], *, using: str = MAIN) -> None:
     """All of the rows or none."""
-    connection = connections[using]
-    target = '{} ("{}")'.format(table, '", "'.join(columns))
+    connection, target = connections[using], _target(table, columns)
     sql = _marked(f"INSERT INTO {target} VALUES ({{}})", columns)
     if len(rows) == 1:
         fetch(sql, rows[0], using=using)
     elif rows and connection.vendor == "postgresql":
-        with connection.wrap_database_errors, _cursor(connection).copy(f"COPY {target} FROM STDIN") as copy:
+        types, sql = _types(table, columns, using), f"COPY {target} FROM STDIN (FORMAT BINARY)"
+        with connection.wrap_database_errors, _cursor(connection).copy(sql) as copy:
+            copy.set_types(types)
             for row in rows:
                 copy.write_row(row)
     elif rows:
@@ -50,11 +61,54 @@ def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], *,
             _cursor(connection).executemany(_spelled(sql, connection.vendor), rows)
 
 
+@cache
+def inserting(table: str, columns: tuple[str, ...]) -> str:
+    """The statement of a `Step` that inserts one row."""
+    return _marked(f"INSERT INTO {_target(table, columns)} SELECT {{}}", columns) + " WHERE {}"
+
+
+def cascade(steps: Sequence[Step], *, lock: int) -> bool:
+    """Run each step only if the one before it changed a row, and commit. Returns whether the last did.
+
+    On PostgreSQL this is one round trip, which does nothing while another holds the advisory `lock`.
+    """
+    connection = connections[MAIN]
+    if connection.vendor == "postgresql":
+        statement = _cascading(*(step.statement for step in steps))
+        return bool(fetch(statement, [lock, *(param for step in steps for param in step.params)]))
+    with transaction.atomic(), connection.wrap_database_errors:
+        run = _cursor(connection).execute
+        return all(run(_spelled(sql.format("TRUE"), "sqlite"), params).rowcount for sql, params in steps)
+
+
+@cache
+def _cascading(*statements: str) -> str:
+    steps = [
+        f"s{at + 1} AS ({statement.format(f'EXISTS (SELECT FROM s{at})')} RETURNING 1)"
+        for at, statement in enumerate(statements)
+    ]
+    locking = "s0 AS (SELECT WHERE pg_try_advisory_xact_lock(%s))"
+    return f"WITH {locking}, {', '.join(steps)} SELECT * FROM s{len(steps)}"
+
+
+@cache
+def _types(table: str, columns: tuple[str, ...], using: str) -> list[int]:
+    query = "SELECT attname::text, atttypid FROM pg_attribute WHERE attrelid = %s::regclass"
+    types = dict(fetch(query, [table], using=using))
+    return [types[column] for column in columns]
+
+
+def _target(table: str, columns: Sequence[str]) -> str:
+    return '{} ("{}")'.format(table, '", "'.join(columns))
+
+
 def _cursor(connection: BaseDatabaseWrapper) -> Any:
     """The driver's own cursor: Django's costs more than a short query, and prepares no statements."""
     connection.ensure_connection()
     if connection.vendor == "postgresql":
-        return connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]
+        cursor = connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]
+        cursor.format = Format.BINARY
+        return cursor
     return connection.connection.cursor()
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ledger import chain, limits, records, sql
+from django.db import transaction
+
+from ledger import chain, limits, records, sql, vault
 from ledger.actors import WRITERS, Actor
 from ledger.errors import Refused, TooLarge
-from memory import subjects
+from memory import streaks, subjects
 from memory.models.memories import Memory
 from memory.statements import NewMemory, Statement
 
@@ -25,6 +27,10 @@ def retain(memories: Sequence[NewMemory], *, actor: Actor) -> list[str]:
     if len(memories) > limits.BATCH:
         raise TooLarge(f"A batch holds at most {limits.BATCH:,} memories.", field="memories")
     statements = [statement_of(index, memory) for index, memory in enumerate(memories)]
+    if len(memories) == 1 and not memories[0].derived_from:
+        draft = records.Draft(statements[0], columns=_columns(0, memories[0], "", {}))
+        if id := _retain_in_streak(memories[0].subject, draft, actor):
+            return [id]
     with chain.writing(actor.tenant_id):
         refs = subjects.ensure([memory.subject for memory in memories], actor=actor)
         query = "SELECT id, subject, layer FROM memory_memory WHERE id IN ({})"
@@ -37,6 +43,24 @@ def retain(memories: Sequence[NewMemory], *, actor: Actor) -> list[str]:
             for index, (memory, statement) in enumerate(zip(memories, statements, strict=True))
         ]
         return store(drafts, actor=actor)
+
+
+def _retain_in_streak(name: str, draft: records.Draft, actor: Actor) -> str | None:
+    """One line about a known subject, as agents mostly write. None if it takes the long way."""
+    if not transaction.get_autocommit():
+        return None
+    with streaks.turn(actor.tenant_id) as streak:
+        if not (subject := streak.subject(name)):
+            return None
+        draft.subject, (draft.id, key) = subject.ref, subject.take_key()
+        if streak.write(draft, key, actor):
+            return draft.id
+        del streak.by_name[name]  # so that no other thread takes a key that is destroyed below
+    with chain.writing(actor.tenant_id):
+        if subjects.existing([draft.subject]):
+            return store([draft], actor=actor)[0]
+    vault.destroy([draft.id, *subject.spare])  # they may have been made after the subject's erasure
+    return None
 
 
 def store(drafts: Sequence[records.Draft], *, actor: Actor) -> list[str]:

@@ -7,6 +7,8 @@ from ledger.actors import Actor
 from ledger.models.entries import Tombstone
 from memory.models.memories import Subject
 
+TOUCH = "UPDATE memory_subject SET revision = revision + 1, edits = edits + %s WHERE"
+
 
 def find(name: str, *, tenant_id: int) -> Subject | None:
     limits.check_text(name, field="subject", limit=limits.LABEL)
@@ -20,13 +22,15 @@ def ensure(names: Iterable[str], *, actor: Actor) -> dict[str, str]:
     for name in wanted:
         limits.check_text(name, field="subject", limit=limits.LABEL)
     known = vault.look_up(actor.tenant_id, wanted)
-    stored = {
-        id for (id,) in sql.fetch_in("SELECT id FROM memory_subject WHERE id IN ({})", list(known.values()))
-    }
+    stored = existing(list(known.values()))
     refs = {name: ref for name, ref in known.items() if ref in stored}
     if missing := [name for name in wanted if name not in refs]:
         refs |= _create(missing, known, actor)
     return refs
+
+
+def existing(refs: Sequence[str]) -> set[str]:
+    return {id for (id,) in sql.fetch_in("SELECT id FROM memory_subject WHERE id IN ({})", refs)}
 
 
 def _create(names: list[str], known: dict[str, str], actor: Actor) -> dict[str, str]:
@@ -60,5 +64,9 @@ def names(refs: Iterable[str], *, actor: Actor) -> dict[str, str]:
 
 def touch(refs: Sequence[str], *, only_new_lines: bool = False) -> None:
     """Tell every process's recall index, from inside the changing transaction, that these subjects changed."""
-    statement = "UPDATE memory_subject SET revision = revision + 1, edits = edits + %s WHERE id IN ({})"
-    sql.execute_in(statement, refs, int(not only_new_lines))
+    sql.execute_in(f"{TOUCH} id IN ({{}})", refs, int(not only_new_lines))
+
+
+def adding_a_line(ref: str) -> sql.Step:
+    """`touch` as a step, which changes no row if the subject has been erased."""
+    return sql.Step(f"{TOUCH} id = %s AND {{}}", [0, ref])

@@ -123,7 +123,7 @@ def _row(position: int, content: str, ts: str, prev: str, mac: chain.Authenticat
 
 
 def _insert(tenant_id: int, rows: Sequence[links.Row]) -> None:
-    sql.insert("ledger_entry", chain.COLUMNS, [(tenant_id, *row) for row in rows])
+    chain.insert([chain.Row(tenant_id, *row) for row in rows])
 
 
 def _delete(tenant_id: int, condition: str, *bounds: Any) -> int:

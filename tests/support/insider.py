@@ -24,8 +24,10 @@ class Insider:
         self.run(f"{statement} AND tenant_id = {self.tenant_id}", *values)
 
     def entry(self, position):
-        query = f"SELECT {', '.join(chain.COLUMNS)} FROM ledger_entry WHERE tenant_id = %s AND position = %s"
-        return dict(zip(chain.COLUMNS, sql.fetch(query, [self.tenant_id, position])[0], strict=True))
+        query = (
+            f"SELECT {', '.join(chain.Row._fields)} FROM ledger_entry WHERE tenant_id = %s AND position = %s"
+        )
+        return dict(zip(chain.Row._fields, sql.fetch(query, [self.tenant_id, position])[0], strict=True))
 
     def edit(self, at, **columns):
         changes = ", ".join(f"{name} = %s" for name in columns)
@@ -53,4 +55,4 @@ class Insider:
         content = chain.canonical({"v": 1, **said, **details}).decode()
         hash = entry_hash(before["hash"], content, before["ts"])
         row = before | said | {"position": position, "content": content, "prev": before["hash"], "hash": hash}
-        sql.insert("ledger_entry", chain.COLUMNS, [tuple(row.values())])
+        sql.insert("ledger_entry", chain.Row._fields, [tuple(row.values())])
