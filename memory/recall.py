@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 
-from ledger import access, jobs, limits
+from ledger import access, jobs, limits, sql, vault
 from ledger.actors import Actor
-from memory import holds, subjects
+from memory import holds
 from memory.language import encoder
 from memory.models.memories import Subject
 from memory.search import cache, ranking
@@ -33,7 +33,8 @@ def recall(name: str, query: str, k: int = 10, *, actor: Actor) -> Recollection:
     """The best `k` of the subject's current lines, with the read in the access log."""
     actor.require_text()
     limits.check_text(query, field="query")
-    subject = subjects.find(name, tenant_id=actor.tenant_id)
+    limits.check_text(name, field="subject", limit=limits.LABEL)
+    subject = _counters(vault.look_up(actor.tenant_id, [name]).get(name, ""))
     if subject is None:
         return Recollection([], 0)
     [hits], pending = _search(subject, [query], k, ())
@@ -47,8 +48,16 @@ def search(subject: str, queries: Sequence[str], k: int, *, without: Collection[
 
     The answers are those that it would give if the lines and aliases in `without` had been erased.
     """
-    row = Subject.objects.filter(id=subject).first()
+    row = _counters(subject)
     return _search(row, queries, k, without)[0] if row else [[] for _ in queries]
+
+
+def _counters(ref: str) -> Subject | None:
+    """As much of a subject's row as its index needs. Through the ORM, this took a tenth of a recall."""
+    query = "SELECT revision, edits, vectors FROM memory_subject WHERE id = %s"
+    for revision, edits, vectors in sql.fetch(query, [ref]):
+        return Subject(id=ref, revision=revision, edits=edits, vectors=vectors)
+    return None
 
 
 def _search(

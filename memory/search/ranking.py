@@ -5,7 +5,8 @@ scores by its neighbours and by its conversation. Any other line stands alone, a
 from itself. The weights are those of a softmax regression, rounded; docs/recall.md has the method.
 """
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +28,9 @@ NAMED_SPEAKER, TURN_LENGTH, CONFIDENCE = 2.1, 1.0, 2.0
 # What a word counts for in the turns one and two after it, and one and two before it.
 NEARBY = {"after": (0.8, 0.6), "before": (0.6, 0.5)}
 
+# For each line: its score, that of its own words, and whether the query's words reach it.
+Scored = tuple[Floats, Floats, NDArray[np.bool_]]
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:
@@ -40,7 +44,31 @@ def rank(index: Index, terms: Collection[str], vector: Floats | None, k: int) ->
     table = index.table.rows
     if not len(table):
         return []
-    asked = set(terms)
+    cosines = _cosines(index, vector)
+    score = _score_dialogue if index.speakers else _score_alone
+    scores, own, reached = score(index, set(terms), cosines)
+    scores += CONFIDENCE * (table["confidence"] - 1)
+    rows = np.flatnonzero(reached | ~np.isnan(cosines))
+    if len(rows) > k:
+        rows = rows[scores[rows] >= np.partition(scores[rows], -k)[-k]]
+    rows = rows[np.lexsort((-rows, -scores[rows]))][:k]
+    best = zip(rows.tolist(), scores[rows].tolist(), own[rows].tolist(), strict=True)
+    return [Hit(index.lines[row], total, bool(words)) for row, total, words in best]
+
+
+def _score_alone(index: Index, asked: set[str], cosines: Floats) -> Scored:
+    """What `_score_dialogue` comes to where no line is a turn, with a fraction of its steps."""
+    own, total = np.zeros(len(cosines), np.float32), 0.0
+    for rows, weights, rarity in _weighted(index, asked):
+        own[rows] += weights
+        total += rarity
+    own /= _balance(total)
+    words, meaning = OWN_WORDS + NEARBY_WORDS + CONVERSATION_WORDS, OWN_MEANING + CONVERSATION_MEANING
+    return words * own + meaning * _meaning_scores(cosines, own), own, own > 0
+
+
+def _score_dialogue(index: Index, asked: set[str], cosines: Floats) -> Scored:
+    table = index.table.rows
     turns = np.bincount(table["speaker"] - NONE)
     turns[0] = 0
     speaks = turns >= MIN_TURNS
@@ -52,9 +80,7 @@ def rank(index: Index, terms: Collection[str], vector: Floats | None, k: int) ->
     # A speaker's name says who spoke. As a word it would favour the turns in which others address them.
     topic = asked.difference(*named) or asked
     own, nearby, conversation = _word_scores(index, table, topic)
-    cosines = _cosines(index, vector)
     meaning = _meaning_scores(cosines, own)
-
     before, is_turn = table["before"], speaks[table["speaker"] - NONE]
     answers = (before != NONE) & table["asks"][before]
     by_named = np.isin(table["speaker"], list(named.values()))
@@ -68,15 +94,27 @@ def rank(index: Index, terms: Collection[str], vector: Floats | None, k: int) ->
         + NAMED_SPEAKER * by_named
         # Short turns are mostly greetings and assent.
         + TURN_LENGTH * is_turn * np.log((1 + np.minimum(table["length"], 40)) / 16)
-        + CONFIDENCE * (table["confidence"] - 1)
     )
-    rows = np.flatnonzero((nearby > 0) | by_named | ~np.isnan(cosines))
-    if len(rows) > k:
-        rows = rows[scores[rows] >= np.partition(scores[rows], -k)[-k]]
-    return [
-        Hit(index.lines[row], float(scores[row]), bool(own[row]))
-        for row in rows[np.lexsort((-rows, -scores[rows]))][:k]
-    ]
+    return scores, own, (nearby > 0) | by_named
+
+
+def _weighted(index: Index, terms: set[str]) -> Iterator[tuple[NDArray[np.intp], Floats, float]]:
+    """For each word: the rows that hold it, its BM25 weight in each, and its rarity."""
+    lengths = index.table.rows["length"]
+    count, mean_length = len(lengths), lengths.mean()
+    known = sorted((len(index.postings[term]), term) for term in terms if term in index.postings)
+    for _, term in known[:MAX_TERMS]:
+        counts = np.bincount(index.postings[term])
+        rows = counts.nonzero()[0]
+        mentions = counts[rows]
+        rarity = math.log1p((count + UNSEEN_LINES - len(rows) + 0.5) / (len(rows) + 0.5))
+        weights = rarity * mentions * (K1 + 1) / (mentions + K1 * (1 - B + B * lengths[rows] / mean_length))
+        yield rows, weights, rarity
+
+
+def _balance(total_rarity: float) -> float:
+    """Dividing by this keeps words and meaning in balance for short and long queries."""
+    return math.sqrt(5 * total_rarity) or 1.0
 
 
 def _word_scores(index: Index, table: NDArray[Any], terms: set[str]) -> Floats:
@@ -84,15 +122,10 @@ def _word_scores(index: Index, table: NDArray[Any], terms: set[str]) -> Floats:
 
     In the last two each word counts once, where it is strongest, so covering the query beats repeating it.
     """
-    count, lengths, threads = len(table), table["length"], table["thread"]
-    mean_length = lengths.mean()
+    count, threads = len(table), table["thread"]
     scores = np.zeros((3, count), np.float32)
     total = 0.0
-    known = sorted((len(index.postings[term]), term) for term in terms if term in index.postings)
-    for _, term in known[:MAX_TERMS]:
-        rows, mentions = np.unique(np.array(index.postings[term]), return_counts=True)
-        rarity = np.log1p((count + UNSEEN_LINES - len(rows) + 0.5) / (len(rows) + 0.5))
-        weights = rarity * mentions * (K1 + 1) / (mentions + K1 * (1 - B + B * lengths[rows] / mean_length))
+    for rows, weights, rarity in _weighted(index, terms):
         total += rarity
         nearby, best = np.zeros((2, count), np.float32)
         nearby[rows] = weights
@@ -106,8 +139,7 @@ def _word_scores(index: Index, table: NDArray[Any], terms: set[str]) -> Floats:
         scores[1] += nearby
         np.maximum.at(best, threads[rows], weights.astype(np.float32))
         scores[2] += best[threads]
-    if total:
-        scores /= np.sqrt(5 * total)  # Keeps words and meaning in balance for short and long queries.
+    scores /= _balance(total)
     return scores
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from memory.idle import IdleCache
 from memory.language import words
+from memory.search import ranking
 from memory.search.index import Index, Line
 from memory.search.ranking import rank
 
@@ -61,3 +62,19 @@ def test_an_idle_entry_goes_without_any_further_call():
     while "key" in cache and time.monotonic() < deadline:
         time.sleep(0.02)
     assert "key" not in cache
+
+
+@pytest.mark.parametrize("embedded", [0, 20, 40])
+def test_lines_that_are_no_turns_score_as_they_would_in_a_dialogue(monkeypatch, embedded):
+    random = np.random.default_rng(1)
+    texts = [" ".join(random.choice(["tea", "bees", "boat", "roof", "cat"], 1 + n % 4)) for n in range(40)]
+    index = Index(Line(str(n), text, random.random()) for n, text in enumerate(texts))
+    index.add_vectors({str(n): random.random((1, 8), np.float32) for n in range(embedded)})
+    asked = index, {"tea", "boat", "zebra"}, random.random(8, np.float32), 30
+    with monkeypatch.context() as patch:
+        patch.delattr(ranking, "_score_dialogue")
+        short = ranking.rank(*asked)
+    monkeypatch.setattr(ranking, "_score_alone", ranking._score_dialogue)
+    long = ranking.rank(*asked)
+    assert [(hit.line, hit.shares_words) for hit in short] == [(hit.line, hit.shares_words) for hit in long]
+    assert [hit.score for hit in short] == pytest.approx([hit.score for hit in long], abs=1e-4)
