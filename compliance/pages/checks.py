@@ -10,6 +10,7 @@ from django.utils import dateformat, timezone
 
 from compliance.fields import paragraph
 from compliance.pages.asking import bound
+from compliance.pages.entries import page_of
 from compliance.pages.guards import BOTH, form_errors, page
 from ledger import alarms, anchors, browsing, ids, jobs, notes, records, tenants
 from ledger.actors import Actor
@@ -112,6 +113,7 @@ def alarm(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     context = {
         "alarm": found,
         "form": form,
+        "record_page": page_of(found.record),
         "explanation": notes.texts([found.note], actor=actor).get(found.note),
         "who": tenants.actor_names([found.explained_by])[found.explained_by],
     }

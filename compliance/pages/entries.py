@@ -50,6 +50,12 @@ class EntryFilter(forms.Form):
         who.choices = [("", "Anyone"), *tenants.actors_of(actor.tenant_id).items()]
 
 
+def page_of(id: str) -> str:
+    """The address of a record's own page, or "" if its kind has none."""
+    section = SECTIONS.get(id.partition("_")[0])
+    return f"/{section}/{id}" if section else ""
+
+
 def _start_of(day: date | None, days_later: int = 0) -> datetime | None:
     if day is None:
         return None
@@ -77,12 +83,7 @@ def entry(request: HttpRequest, actor: Actor, position: int) -> HttpResponse:
     scene = browsing.scene(actor.tenant_id, min(position, links.BEYOND))
     if scene.entry is None:
         raise NotFound("The ledger has no entry with that number.")
-    section = SECTIONS.get(scene.entry.target.partition("_")[0])
-    context = {
-        "scene": scene,
-        "entry": scene.entry,
-        "target_page": section and f"/{section}/{scene.entry.target}",
-    }
+    context = {"scene": scene, "entry": scene.entry, "target_page": page_of(scene.entry.target)}
     return render(request, "ledger/entry.html", context)
 
 

@@ -4,6 +4,7 @@ from unittest import mock
 import pytest
 
 from ledger import alarms, anchors, tenants
+from ledger.findings import Finding, FindingKind
 from ledger.models.entries import Entry
 from ledger.verification import runs
 from tests.support.insider import Insider
@@ -121,3 +122,10 @@ def test_the_printable_checkpoint_is_the_signed_note_with_its_key(acme, officer)
     status = anchors.status(acme.tenant.pk)
     assert status.anchored == Entry.objects.count()
     assert status.checkpoint in page.text and status.verifier_key in page.text
+
+
+@pytest.mark.parametrize("kind", FindingKind)
+def test_only_an_alarm_about_the_anchors_blames_them(acme, kind):
+    alarms.sound(acme.tenant.pk, [Finding(kind, None, "Something is wrong.")])
+    page = acme.pages().get(f"/ledger/alarms/{alarms.open_alarms(acme.tenant.pk).get().id}").text
+    assert ("cannot vouch for the ledger" in page) == (kind == FindingKind.ANCHORS)
