@@ -22,6 +22,7 @@ from compliance.models.reviews import Review, ReviewedLine
 from ledger import chain, ids
 from ledger.actions import Action
 from ledger.actors import Actor
+from ledger.errors import Conflict
 from ledger.findings import MAX_FINDINGS, Finding, FindingKind
 from ledger.models.entries import Entry
 
@@ -79,6 +80,12 @@ def check(tenant_id: int) -> Iterator[Finding]:
     return (difference.finding for difference in islice(_confirmed(tenant_id), MAX_FINDINGS))
 
 
+def require_unchanged(request: Request) -> None:
+    """Inside `chain.writing`, before a step that cannot be undone."""
+    if found := differences(request.tenant_id, request.id):
+        raise Conflict(f"{found[0].finding.reason} An admin must put that right first.")
+
+
 def differences(tenant_id: int, about: str | None = None) -> list[Difference]:
     """Of the whole tenant, or of one recipient, review, or request with its notices.
 
@@ -95,7 +102,7 @@ def differences(tenant_id: int, about: str | None = None) -> list[Difference]:
             if said.facts and not _is_lost(tenant_id, id):
                 found.append(Difference(model, id, said.about, "was deleted", lost_since=said.position))
         elif right := {name: value for name, value in said.facts.items() if row[name] != value}:
-            how = f"is not as the ledger recorded, in: {', '.join(sorted(right))}"
+            how = f"differs from the ledger in {', '.join(sorted(right))}"
             found.append(Difference(model, id, said.about, how, right))
     return found
 

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet, TextChoices
 from django.utils import timezone
 
 from compliance.models.requests import Request
+from compliance.reports.documents import counted
 from compliance.requests.texts import Kind
 from ledger import records
 from ledger.actors import REVIEWERS, Actor
@@ -103,7 +104,7 @@ class Line:
 
 def urgency(days_left: int) -> str:
     if days_left < 0:
-        return f"{-days_left} day{'s' * (days_left < -1)} overdue"
+        return f"{counted(-days_left, 'day')} overdue"
     return {0: "Due today", 1: "Due tomorrow"}.get(days_left, f"{days_left} days left")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from compliance import verifying
 from compliance.erasure import choices, plans, progress
 from compliance.models.requests import Request
 from compliance.requests import recording
@@ -75,6 +76,7 @@ def _check_may_approve(request: Request, actor: Actor) -> None:
 
 
 def _record(request: Request, shown: str, digest: str, actor: Actor) -> None:
+    verifying.require_unchanged(request)
     is_last = not request.tenant.second_approver or bool(progress.approvals(request))
     changes = {"state": Request.State.RUNNING if is_last else Request.State.SECOND_APPROVAL}
     recording.change(request, Action.REQUEST_APPROVED, changes, actor=actor, shown=shown, digest=digest)

@@ -15,7 +15,6 @@ from memory.place import PLACES, Certainty
 from memory.places.lines import Lines
 
 Chosen = PlanItem.Choice
-SURE = PlanItem.SURE
 MENTION = Q(certainty=Certainty.MENTION)
 UNMATCHED = "other"
 
@@ -45,7 +44,7 @@ GROUPS = {
             "likely",
             "Likely matches",
             "These may say the same in other words, or name the person. One that you do not judge stays, as a leak.",
-            ~SURE & ~MENTION,
+            ~PlanItem.SURE & ~MENTION,
             is_sure=False,
         ),
         Group(
@@ -58,7 +57,7 @@ GROUPS = {
             "copies",
             "Other copies",
             "Rules, notes, golden cases, models and whatever else holds it.",
-            SURE & ~Q(place=Lines.name),
+            PlanItem.SURE & ~Q(place=Lines.name),
         ),
         Group(
             "mentions",

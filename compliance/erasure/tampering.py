@@ -25,8 +25,6 @@ def in_entry(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def _changed(request: Request) -> str:
-    if not progress.approvals(request) or plans.digest(request) != plans.of(request).digest:
-        return "The approved list"
     with chain.writing(request.tenant_id):
         if verifying.differences(request.tenant_id, request.id):
             return "The state, a date or a notice"
@@ -39,4 +37,5 @@ def _changed(request: Request) -> str:
             said = {"action": Action.REQUEST_STEP, "target": request.id, "step": name}
             if not isinstance(step.result, dict) or in_entry(step.result) | said not in recorded:
                 return "A finished step"
-    return ""
+    is_approved = progress.approvals(request) and plans.digest(request) == plans.of(request).digest
+    return "" if is_approved else "The approved list"

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from compliance import deadlines
+from compliance import deadlines, verifying
 from compliance.erasure import record
 from compliance.models.requests import REFUSAL_GROUNDS, Request
 from compliance.requests import recording, texts
@@ -74,5 +74,6 @@ def _end_undecided(request: Request, outcome: str, reason: str, *, ground: str =
         if request.outcome == outcome:
             return
         recording.require_undecided(request)
+        verifying.require_unchanged(request)
         note = texts.add(request, texts.Kind.REASON, reason, actor=actor)
         close(request, outcome, ground=ground, actor=actor, note=note)

@@ -16,6 +16,7 @@ from compliance.models.reviews import Review, ReviewedLine
 from compliance.recipients import register
 from compliance.requests import closing
 from compliance.reviews import reviewing
+from ledger.models.verification import Alarm
 from ledger.recovery import mending
 from ledger.verification import runs
 from tests.support.desk import request
@@ -100,3 +101,23 @@ def test_progress_that_a_restore_lost_is_no_alarm_and_later_edits_still_are(acme
     closing.withdraw(Open.get(), "She rang.", actor=acme.officer.actor)
     Open.update(outcome="erased")
     assert_found(acme, "outcome")
+
+
+def test_an_edited_request_is_neither_approved_nor_sealed_into_a_report(acme):
+    case = Case(acme.api, "ana", identified=False)
+    Open.update(identified_at=timezone.now(), due_on=date(2040, 1, 1))
+
+    approval, withdrawal = (
+        case.post("approve", digest=case.plan()["digest"]),
+        case.post("withdraw", reason="Rang."),
+    )
+    for refusal in (approval, withdrawal):
+        assert refusal.status_code == 409 and "due_on, identified_at" in refusal.json()["detail"]
+    assert Open.get().state == "recorded"
+
+
+def test_the_alarm_leads_to_the_request_and_names_the_repair(acme, desk):
+    MENDED["due_on"]()
+    verified(acme)
+    page = acme.pages().get(f"/ledger/alarms/{Alarm.objects.get().id}").text
+    assert f'href="/requests/{Open.get().id}"' in page and "repair_ledger" in page
