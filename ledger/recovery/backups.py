@@ -90,8 +90,11 @@ def read_manifest(folder: Path) -> Manifest:
 
 def verify(copies: Databases) -> None:
     """Verify a copy of both databases in full, and record in each tenant's ledger that it holds."""
+    live = _identities()
     try:
         with _looking_at(copies):
+            if live & _identities():
+                raise Refused("That is the live database. Restore the backup into another one.")
             found = {tenant.ref: list(_inspect(tenant)) for tenant in Tenant.objects.all()}
             masters = _masters_in_use()
     except (DatabaseError, ProofError) as error:
@@ -147,10 +150,15 @@ def _inspect(tenant: Tenant) -> Iterator[Finding]:
         yield departure
 
 
+def _identities() -> set[Any]:
+    """Which PostgreSQL databases this thread is connected to, however their addresses are spelt."""
+    query = "SELECT pg_postmaster_start_time(), current_database()::text"
+    return {sql.fetch(query, using=alias)[0] for alias in FILES if connections[alias].vendor == "postgresql"}
+
+
 def _masters_in_use() -> list[str]:
     query = "SELECT DISTINCT substr(wrapped, 1, 4) FROM {} WHERE wrapped <> %s"
-    tables = ("ledger_vaultkey", "ledger_vaultname")
-    found = [sql.fetch(query.format(table), [vault.DESTROYED], using=VAULT) for table in tables]
+    found = [sql.fetch(query.format(table), [vault.DESTROYED], using=VAULT) for table in vault.WRAPPED_TABLES]
     return sorted({bytes(id).hex() for rows in found for (id,) in rows})
 
 

@@ -1,7 +1,6 @@
 from typing import Any
 
 import environ
-from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from ledger.management.base import ServiceCommand
@@ -20,8 +19,5 @@ class Command(ServiceCommand):
         if not all(url.startswith(("postgres://", "postgresql://")) for url in (main_url, vault_url)):
             raise CommandError("Give two postgres:// addresses.")
         copies = {MAIN: environ.Env.db_url_config(main_url), VAULT: environ.Env.db_url_config(vault_url)}
-        for alias, copy in copies.items():
-            if all(copy[part] == settings.DATABASES[alias][part] for part in ("HOST", "PORT", "NAME")):
-                raise CommandError("That is the live database. Restore the backup into another one.")
         backups.verify(copies)
         self.stdout.write("The backup is verified.")

@@ -210,8 +210,10 @@ def test_a_backup_counts_for_the_master_key_that_wraps_it(acme, lines, backup):
                 call_command("verify_backup", *scratch.values())
             backup.copy_back_by_hand(into=scratch)
             call_command("verify_backup", *scratch.values())
-        with pytest.raises(CommandError, match="live database"):
-            call_command("verify_backup", *(os.environ[name] for name in postgres.VARIABLES))
+        for host in ("127.0.0.1", "localhost"):
+            live = [os.environ[name].replace("127.0.0.1", host) for name in postgres.VARIABLES]
+            with pytest.raises(CommandError, match="live database"):
+                call_command("verify_backup", *live)
     assert backups.verified_under_current_master()
     secrets = keyring.current()
     rotated = msgspec.structs.replace(secrets, master=(*secrets.master, keyring.new_key()))
