@@ -82,7 +82,5 @@ def mail_admins() -> None:
 
 def _explained_in_chain(alarm: Alarm) -> bool:
     """Closing an alarm in the database alone must not silence it."""
-    genuine = (
-        entry.data for entry in chain.entries_about(alarm.tenant_id, alarm.id) if chain.is_authentic(entry)
-    )
-    return any((data["action"], data["target"]) == (Action.ALARM_EXPLAINED, alarm.id) for data in genuine)
+    genuine = chain.genuine_about(alarm.tenant_id, alarm.id)
+    return any(entry.data["action"] == Action.ALARM_EXPLAINED for entry in genuine)

@@ -13,8 +13,8 @@ from ledger.anchor_storage import Shelf
 from ledger.errors import Unavailable
 from ledger.models.entries import Entry
 from ledger.models.tenants import Tenant
+from ledger.proofs.entries import Entry as Anchored
 from ledger.proofs.errors import ProofError
-from ledger.proofs.hashing import entry_hash
 
 PAGE = 50
 FEW = 900
@@ -110,11 +110,9 @@ def _as_anchored(tenant_id: int, position: int) -> ReadableEntry | None:
     shelf = Shelf(Tenant.objects.get(id=tenant_id))
     with suppress(ProofError, Unavailable):
         if (checkpoint := shelf.checkpoint()) and position < checkpoint.size:
-            prev, _, rest = (
-                next(shelf.tree(checkpoint).leaves(position, position + 1)).decode().partition("|")
-            )
-            content, _, ts = rest.rpartition("|")
-            return _named([ReadableEntry(position, content, ts, prev, entry_hash(prev, content, ts))])[0]
+            leaf = next(shelf.tree(checkpoint).leaves(position, position + 1))
+            entry = Anchored.from_leaf(position, leaf)
+            return _named([ReadableEntry(*(getattr(entry, field) for field in HASHED))])[0]
     return None
 
 

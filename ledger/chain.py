@@ -133,3 +133,9 @@ def appending(row: Row) -> sql.Step:
 
 def entries_about(tenant_id: int, target: str) -> list[Entry]:
     return list(Entry.objects.filter(tenant_id=tenant_id, target=target).order_by("position"))
+
+
+def genuine_about(tenant_id: int, target: str) -> list[Entry]:
+    """Those that this server wrote, and whose content names the target that they are filed under."""
+    genuine = filter(is_authentic, entries_about(tenant_id, target))
+    return [entry for entry in genuine if entry.data["target"] == target]

@@ -38,8 +38,7 @@ def strayed(tenant_id: int) -> list[tuple[User | ApiKey, dict[str, Any]]]:
 def corrections(account: User | ApiKey) -> dict[str, Any]:
     """The columns that differ from the chain, with their right values."""
     target = account.ref if isinstance(account, User) else account.id
-    genuine = [entry for entry in chain.entries_about(account.tenant_id, target) if chain.is_authentic(entry)]
-    about = [entry for entry in genuine if entry.data["target"] == target]
+    about = chain.genuine_about(account.tenant_id, target)
     if isinstance(account, ApiKey):
         revocations = [entry.ts for entry in about if entry.data["action"] == Action.KEY_REVOKED]
         return (
