@@ -31,21 +31,15 @@ def measure(
     if bench.peer_python is None:
         return None
     task = {"work": work, "lines": lines, "fastest": fastest, "queries": queries, "entries": entries}
-    return _run(bench.peer_python, json.dumps(task))
+    return (_run_once if work == "verify" else _run)(bench.peer_python, json.dumps(task))
 
 
-@cache  # once in a run, however many of our databases it is set beside
 def _run(python: Path, task: str) -> Figure:
     done = subprocess.run([python, "-I", SCRIPT], input=task, stdout=subprocess.PIPE, text=True, check=True)
     return Figure(*json.loads(done.stdout.splitlines()[-1]))
 
 
-def rate_row(work: str, ours: float, theirs: Sequence[Figure | None], target: str) -> Row:
-    default, fastest = theirs
-    if not (default and fastest):
-        return Row(work, f"{ours:,.0f}/s")
-    beside = f"peer {default.value:,.0f}/s ({fastest.value:,.0f}/s with features off)"
-    return Row(work, f"{ours:,.0f}/s", beside, ours / default.value, target)
+_run_once = cache(_run)  # building its long chain takes minutes
 
 
 def time_row(work: str, ours: float, unit: str, theirs: Figure | None, target: str) -> Row:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 import threading
 import time
 from collections.abc import Callable
@@ -50,7 +51,7 @@ def rows(bench: Bench) -> Rows:
     for start, stop in ((0, small), (small, large)):
         _grow(client, start, stop)
         _settle(client)
-        rate = retain_rate(client, f"single {stop}", lines(bench.size(2000)))
+        rate = retain_rate(client, f"single {stop}", lines(bench.size(10_000)))
         measured.append((rate, _everyday(client, browser, stop)))
     (rate_small, at_small), (rate_large, at_large) = measured
     beside = f"at {small:,}: {rate_small:,.0f}/s"
@@ -62,7 +63,7 @@ def rows(bench: Bench) -> Rows:
         yield Row(f"{work} at {large:,}", f"{took:.1f} ms", beside, at_small[work] / took, "0.5×")
 
     _settle(client)
-    chain_only = sorted(_verify(client, records=False) for _ in range(3))[1]
+    chain_only = _chain_only(client)
     yield peer.time_row(f"Verify the chain, {large:,} entries", chain_only, "s", their_verify, "5×")
     yield peer.time_row(
         "The same with anchors and stored records", _verify(client), "s", their_verify, "0.5×"
@@ -71,13 +72,13 @@ def rows(bench: Bench) -> Rows:
     beside = f"peer {their_verify.peak_mb:,.0f} MB" if their_verify else ""
     yield Row("Memory of a process while it verifies", f"{peak:,.0f} MB", beside, target="under 200 MB")
 
-    if bench.stack.server:
-        return  # PostgreSQL would keep the other cores
-    for process in bench.processes():
-        process.cpu_affinity(process.cpu_affinity()[:1])
-    alone = _verify(client, records=False)
+    bench.stack.stop()
+    bench.stack.env["MNEMOSYNE_VERIFICATION_WORKERS"] = "1"
+    bench.stack.start()
+    _settle(client)
+    alone = _chain_only(client)
     yield Row(
-        "Verify the chain on all cores", f"{chain_only:.2f} s", f"on one {alone:.2f} s", alone / chain_only
+        "Verify the chain on all workers", f"{chain_only:.2f} s", f"on one {alone:.2f} s", alone / chain_only
     )
 
 
@@ -119,6 +120,10 @@ def _everyday(client: Client, browser: httpx.Client, size: int) -> dict[str, flo
         "`forget`": median_ms(lambda n: client.post("memory/forget", subject=subject, concept=f"K{n}Z"), 7),
         **{f"Page `{name}`": median_ms(page(path), 15) for name, path in pages.items()},
     }
+
+
+def _chain_only(client: Client) -> float:
+    return statistics.median(_verify(client, records=False) for _ in range(5))
 
 
 def _verify(client: Client, *, records: bool = True) -> float:

@@ -1,15 +1,25 @@
 """Writing and recalling over HTTP, beside the peer in process."""
 
 import json
+import os
+import statistics
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import repeat
 
 from benchmarks import peer
 from benchmarks.harness import WHAT, WHERE, Bench, Client, Row, Rows, lines, median_ms, seconds
 
+ROUNDS = 5
 
-def retain_rate(client: Client, subject: str, texts: list[str]) -> float:
-    bodies = [json.dumps({"subject": subject, "text": text}).encode() for text in texts]
+
+def retain_rate(client: Client, subject: str, texts: list[str], *, same_subject: bool = True) -> float:
+    subjects = repeat(subject) if same_subject else (f"{subject} {number}" for number in range(len(texts)))
+    bodies = [
+        json.dumps({"subject": name, "text": text}).encode()
+        for name, text in zip(subjects, texts, strict=False)
+    ]
     return len(texts) / seconds(lambda: [client.raw("POST", "/v1/memory/retain", body) for body in bodies])
 
 
@@ -22,28 +32,16 @@ def batch_rate(client: Client, subject: str, texts: list[str]) -> float:
 
 
 def rows(bench: Bench) -> Rows:
-    few, many = lines(bench.size(200), seed=1), lines(bench.size(10_000), seed=2)
+    yield Row("Syncing 4 KiB to this disk, median", f"{_sync_ms(bench):.2f} ms")
+    yield _rounds(bench, "retain", "Single `retain`, the first 200", retain_rate, 200, "10×")
+    yield _rounds(bench, "retain_batch", "`retain_batch` of 200", batch_rate, 10_000, "6×")
+
+    client, many = bench.client("writing"), lines(bench.size(10_000))
     queries = [f"What happened with {what} in {where}?" for what in WHAT for where in WHERE[:4]]
-    theirs = {
-        work: [peer.measure(bench, work, texts, fastest=fastest) for fastest in (False, True)]
-        for work, texts in (("retain", few), ("retain_batch", many))
-    }
     their_recall = peer.measure(bench, "recall", many, queries=queries)
-
-    client = bench.client("writing")
-    client.post("memory/list", subject="few")  # connects, as the peer does before it is timed
-    rate = retain_rate(client, "few", few)
-    yield peer.rate_row("Single `retain`, empty store", rate, theirs["retain"], "10×")
-    client.wait_until_indexed("few")
-
-    rate = batch_rate(client, "many", many)
-    indexed = len(many) / rate + seconds(lambda: client.wait_until_indexed("many"))
-    yield peer.rate_row("`retain_batch` of 200", rate, theirs["retain_batch"], "6×")
-    yield Row(
-        f"The same {len(many):,} lines, until all have vectors",
-        f"{indexed:.1f} s ({len(many) / indexed:,.0f}/s)",
-    )
-
+    acknowledged = len(many) / batch_rate(client, "many", many)
+    indexed = acknowledged + seconds(lambda: client.wait_until_indexed("many"))
+    yield Row(f"{len(many):,} lines in batches, until all have vectors", f"{indexed:.1f} s")
     took = median_ms(
         lambda n: client.post("memory/recall", subject="many", query=queries[n], k=10), len(queries)
     )
@@ -53,9 +51,45 @@ def rows(bench: Bench) -> Rows:
 
     held = sum(process.memory_full_info().pss for process in bench.processes()) / 2**20
     yield Row("Memory of all processes, idle after that", f"{held:,.0f} MB", target="under 1.5 GB")
+    rate = retain_rate(client, "stranger", lines(bench.size(1_000)), same_subject=False)
+    yield Row("Single `retain`, each about a new person", f"{rate:,.0f}/s")
     yield from _over_tenants(bench, lines(bench.size(1_000), seed=3))
     bench.stack.stop()
     yield Row("Start until ready", f"{seconds(bench.stack.start):.1f} s", target="under 10 s")
+
+
+def _rounds(
+    bench: Bench,
+    work: str,
+    label: str,
+    rate: Callable[[Client, str, list[str]], float],
+    count: int,
+    target: str,
+) -> Row:
+    """The peer and we take turns, each from an empty store, so that a slow minute hits both."""
+    ours, theirs = [], []
+    for number in range(1 if bench.quick else ROUNDS):
+        texts, client = lines(bench.size(count), seed=number), bench.client(f"{work} {number}")
+        theirs.append(peer.measure(bench, work, texts))
+        client.post("memory/list", subject="someone")  # connects, as the peer does before it is timed
+        ours.append(rate(client, "someone", texts))
+        client.post("memory/delete", subject="someone")  # or its indexing would slow the peer
+    fastest = peer.measure(bench, work, texts, fastest=True)
+    spread = f"{statistics.median(ours):,.0f}/s ({min(ours):,.0f} to {max(ours):,.0f})"
+    if not fastest:
+        return Row(label, spread)
+    default = statistics.median(figure.value for figure in theirs if figure)
+    beside = f"peer {default:,.0f}/s ({fastest.value:,.0f}/s with features off)"
+    return Row(label, spread, beside, statistics.median(ours) / default, target)
+
+
+def _sync_ms(bench: Bench) -> float:
+    def sync(turn: int) -> None:
+        os.pwrite(file.fileno(), os.urandom(4096), 0)
+        os.fsync(file)
+
+    with (bench.stack.folder / "synced").open("wb") as file:
+        return median_ms(sync, 101)
 
 
 def _over_tenants(bench: Bench, texts: list[str]) -> Rows:
