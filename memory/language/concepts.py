@@ -8,7 +8,7 @@ from typing import Protocol
 
 import regex
 
-from memory.language import identifiers, lexicon, names, words
+from memory.language import identifiers, lexicon, names, patterns, words
 from memory.language.reading import Hold, Reading
 from memory.language.terms import Run, Term
 
@@ -83,7 +83,7 @@ def parse(text: str, alias_groups: Iterable[Sequence[str]] = ()) -> Concept:
     topic = _REQUEST.sub("", " ".join(words.normal(text).split()).strip('.!?"“” ')).strip()
     parts = _parts(topic)
     if parts and parts[0].kind == Kind.PERSON:  # "Keiko data", but not "Bank details"
-        topic = regex.sub(rf"(?<=^{regex.escape(parts[0].written)}) (?i:{_RECORDS})$", "", topic)
+        topic = patterns.compiled(rf"(?<=^{regex.escape(parts[0].written)}) (?i:{_RECORDS})$").sub("", topic)
         parts = _parts(topic)
     if all(words.fold(part.written) in _NAME_NOTHING for part in parts):
         raise NoContentWords("The concept has no content words. Name the fact or the person to forget.")

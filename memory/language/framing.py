@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 import regex
 
-from memory.language import lexicon, names, words
+from memory.language import lexicon, names, patterns, words
 from memory.language.concepts import Concept, Kind, Part
 from memory.language.reading import Hold, Reading
 from memory.language.verdicts import UNRELATED, Match, Verdict
@@ -101,7 +101,7 @@ def _about_a_name(name: str, line: Reading, *, is_name: bool) -> Verdict | Quest
 
 def _without(topic: str, people: list[Part]) -> str:
     for person in people:
-        topic = regex.sub(rf"\b{regex.escape(person.written)}(?:['’]s?)?(?!\w)", "", topic)
+        topic = patterns.compiled(rf"\b{regex.escape(person.written)}(?:['’]s?)?(?!\w)").sub("", topic)
     return " ".join(topic.split())
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import regex
 
-from memory.language import words
+from memory.language import patterns, words
 from memory.language.reading import Hold, Reading
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -28,6 +28,7 @@ _CODE = regex.compile(
     r"(?<![A-Za-z0-9])(?:\+?\(?[A-Z0-9]++(?:[ ().,/\-\u2010-\u2015]{1,2}[A-Z0-9]++(?![a-z]))++"
     r"|[A-Za-z0-9]++(?:[-_./,:][A-Za-z0-9]++)*+)"
 )
+_ANY = regex.compile(f"(?P<email>{_EMAIL.pattern})|(?P<date>(?i:{_DATE.pattern}))|{_CODE.pattern}")
 _SEPARATORS = r"[\s().,:/_#'’\-\u2010-\u2015]{0,3}"
 SHORTEST_CODE = 5
 SHORTEST_PHONE = 7
@@ -70,7 +71,7 @@ class Code:
     def _pattern(self) -> regex.Pattern[str]:
         opening = r"(?<![a-z0-9]|[0-9][-.,/])" if self._squeezed[0].isdigit() else r"(?<![a-z0-9][-._]?)"
         closing = r"(?![a-z0-9]|[-_][a-z0-9]|[,/][0-9]|\.(?!00\b)[a-z0-9])"
-        return regex.compile(opening + _SEPARATORS.join(self._squeezed) + closing)
+        return patterns.compiled(opening + _SEPARATORS.join(self._squeezed) + closing)
 
     def hold(self, line: Reading) -> Hold:
         found = self._pattern.findall(line.folded)
@@ -83,10 +84,9 @@ class Code:
         # The telling half by itself: the number of "ORD-48213", the word of "COVID-19", "85k" for 85000.
         half = regex.search(r"(?<=[a-z]\W?)[0-9]{4,}$|^[a-z]{4,}(?=-[0-9]{1,2}$)", self.written)
         short = half[0] if half else regex.sub(r"000$", "k", self._squeezed)
-        alone = short != self._squeezed and regex.search(
-            rf"(?<![\w.,-]){short}(?!\w|[-.,]\w| [0-9])", line.folded
-        )
-        return Hold.DOUBTFUL if alone else Hold.ABSENT
+        alone = rf"(?<![\w.,-]){short}(?!\w|[-.,]\w| [0-9])"
+        is_there = short != self._squeezed and patterns.compiled(alone).search(line.folded)
+        return Hold.DOUBTFUL if is_there else Hold.ABSENT
 
     @property
     def _dots_count(self) -> bool:
@@ -118,9 +118,8 @@ Identifier = Email | Date | Code
 
 def split(text: str) -> Iterator[tuple[str, Identifier | None]]:
     """The text in order, in pieces: each identifier with what finds it, and the words between them."""
-    pattern = regex.compile(f"(?P<email>{_EMAIL.pattern})|(?P<date>(?i:{_DATE.pattern}))|{_CODE.pattern}")
     done = 0
-    for match in pattern.finditer(text):
+    for match in _ANY.finditer(text):
         if identifier := _identifier(match):
             yield text[done : match.start()], None
             yield match[0], identifier

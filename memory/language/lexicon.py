@@ -15,12 +15,16 @@ def lemma(word: str, otherwise: str) -> str:
     return str(_dictionary().get(word, otherwise))
 
 
-@word_cache(50_000)
 def forms(word: str) -> frozenset[str]:
     """A bare word and what it may be an inflection of. Two forms of one word have one of these in common.
 
     Stems would not do: "Renee" and "René" share one, and so do "organ" and "organic".
     """
+    return frozenset([word]) if words.is_unspaced(word) else _forms(word)  # Such a run can be a sentence.
+
+
+@word_cache(50_000)
+def _forms(word: str) -> frozenset[str]:
     found = {word, lemma(word, word).lower()}
     for ending, replacements in (("ing", ("", "e")), ("ed", ("", "e")), ("ves", ("f", "fe"))):
         root = word.removesuffix(ending)

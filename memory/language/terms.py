@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import regex
 from anyascii import anyascii
 
-from memory.language import lexicon, names, words
+from memory.language import lexicon, names, patterns, words
 from memory.language.reading import Hold, Reading, Word
 
 _VERB_ENDINGS = ("ed", "ing")
@@ -51,14 +51,13 @@ class Run:
     def hold(self, line: Reading) -> Hold:
         if self.folded not in line.folded:
             romanised = regex.findall("[A-Z][a-z]+", anyascii(self.folded))
-            is_romanised = len(romanised) > 1 and regex.search(
-                rf"\b{' ?'.join(romanised)}\b", line.text, regex.I
-            )
+            spelt = rf"(?i)\b{' ?'.join(romanised)}\b"
+            is_romanised = len(romanised) > 1 and patterns.compiled(spelt).search(line.text)
             return Hold.DOUBTFUL if is_romanised else Hold.ABSENT
         # Where the script itself shows that the word goes on, as in トム and トムソン, it may be another.
         kana = r"[\p{Katakana}ー]"
         whole = rf"(?<!\p{{Hangul}}|{kana}(?={kana})){self.folded}(?!(?<={kana}){kana})"
-        return Hold.CERTAIN if regex.search(whole, line.folded) else Hold.DOUBTFUL
+        return Hold.CERTAIN if patterns.compiled(whole).search(line.folded) else Hold.DOUBTFUL
 
 
 def _is_part_of_number(line: Reading, at: int) -> bool:

@@ -1,8 +1,9 @@
-import re
+import regex
 
 from ledger.actors import Actor
 from ledger.models.sealed import Note, Sealed
 from memory import subjects
+from memory.language import patterns
 from memory.place import Certainty, Item, Scope
 from memory.places.notes import NotePlace
 from memory.transfer import exporting
@@ -23,9 +24,10 @@ class Destinations(NotePlace):
         if not scope.whole:
             return super().find(scope)
         names = subjects.names([scope.subject], actor=Actor.system(scope.tenant_id)).values()
+        namings = [patterns.compiled(rf"(?i)(?<!\w){regex.escape(name)}(?!\w)") for name in names]
         found = {
             id: (Certainty.CERTAIN, "Holds the person's id.")
             for id, text in self.texts(self.rows(scope)).items()
-            if any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE) for name in names)
+            if any(naming.search(text) for naming in namings)
         }
         return self.items(found, scope.subject)

@@ -1,8 +1,11 @@
+import sys
+
 import pytest
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.language import concepts, framing, words
+from memory.language import concepts, framing, lexicon, words
 from memory.language.reading import Hold, Reading
 
 
@@ -83,3 +86,24 @@ def test_any_text_is_either_refused_or_judged(concept, text):
 def test_terms_are_folded_stems_without_stop_words():
     assert words.terms("The CAFÉ's owners weren't adopting") == ["cafe", "owner", "adopt"]
     assert words.terms("有糖尿") == ["有", "糖", "尿", "有糖", "糖尿"]
+
+
+@pytest.mark.parametrize(
+    ("concept", "line", "secret"),
+    [
+        ("ORD-48213", "Asked about 48213.", "48213"),
+        ("Keiko vegan", "Keiko eats.", "Keiko"),
+        ("糖尿病", "他有糖尿病", "糖尿病"),
+    ],
+)
+def test_a_concept_is_not_left_in_the_regex_library(concept, line, secret):
+    framing.frame(concepts.parse(concept), Reading(line))
+    library = vars(sys.modules[regex.purge.__module__])
+    kept = [key for name in ("_cache", "_named_args", "_locale_sensitive") for key in library[name]]
+    assert secret not in str(kept)
+
+
+def test_an_unspaced_sentence_is_not_left_in_the_cache_of_word_forms():
+    lexicon._forms.cache_clear()
+    concepts.parse("tea").hold(Reading("他有糖尿病"))
+    assert lexicon._forms.cache_info().currsize == len(["tea"])
