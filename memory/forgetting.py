@@ -151,7 +151,7 @@ def check(scope: Scope, choice: Choice, questions: list[str], *, actor: Actor) -
         remains=len(outcome.remains),
         judged_unrelated=sum(id in choice.keep and choice.clears(item) for id, item in left.items()),
         asked=outcome.asked,
-        **({"request": scope.request} if scope.request else {}),
+        **scope.details,
     )
     return outcome
 

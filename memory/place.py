@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ledger import access, sql
 from ledger.actors import Actor
@@ -72,6 +72,11 @@ class Scope:
     # Other subjects' lines that mention the person, as `memory.mentions.scan` found them.
     mentions: frozenset[str] = frozenset()
 
+    @property
+    def details(self) -> dict[str, Any]:
+        """What each ledger entry of this erasure says of it."""
+        return {"request": self.request} if self.request else {}
+
     def verdicts(self, texts: Sequence[str]) -> list[Verdict]:
         return self.matcher.verdicts(texts) if self.matcher else [UNRELATED] * len(texts)
 
@@ -98,8 +103,7 @@ class Place(ABC):
 
     def erase(self, scope: Scope, ids: Sequence[str], *, actor: Actor, cause: str) -> list[str]:
         """Safe to repeat. Returns the ids that went."""
-        details = {"request": scope.request} if scope.request else {}
-        return erasing.erase(self.model, ids, actor=actor, cause=cause, **details)
+        return erasing.erase(self.model, ids, actor=actor, cause=cause, **scope.details)
 
     def check(self, scope: Scope) -> list[Item]:
         """What is still there afterwards."""

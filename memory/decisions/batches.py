@@ -49,8 +49,7 @@ def submit(requests: Sequence[DecisionRequest], *, actor: Actor) -> str:
         except Refused as refusal:
             field = f"requests[{number}].{refusal.field}"
             raise Refused(f"{field}: {refusal.detail}", field=field) from None
-        model = models.get(request.model or "")
-        asks.append(Ask(request.state, request.questions, request.compare, request.placebo, model))
+        asks.append(request.without_subject(models.get(request.model or "")))
     with chain.writing(actor.tenant_id):
         refs = subjects.ensure([request.subject for request in requests], actor=actor)
         batch = store([refs[request.subject] for request in requests], asks, actor=actor)

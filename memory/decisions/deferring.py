@@ -13,7 +13,7 @@ JOB = "decision"
 
 def start(request: DecisionRequest, *, actor: Actor) -> Job:
     actor.require(WRITERS)
-    ask = Ask(request.state, request.questions, request.compare, request.placebo, request.model)
+    ask = request.without_subject(request.model)
     with chain.writing(actor.tenant_id):
         batch = batches.store([deciding.subject_of(request, actor=actor)], [ask], actor=actor)
         return jobs.start(JOB, actor=actor, batch=batch)

@@ -53,6 +53,10 @@ class Ask(Case):
 class DecisionRequest(Ask, kw_only=True):
     subject: SubjectName
 
+    def without_subject(self, model: str | None) -> Ask:
+        """The part that is sealed while it waits for a worker."""
+        return Ask(self.state, self.questions, self.compare, self.placebo, model)
+
 
 class LabelledCase(Case):
     """The sealed part of a golden case, and of a model's copy of it."""

@@ -16,11 +16,11 @@ from memory.decisions.head import Head, Observation, fit, observe
 from memory.decisions.models.tuning import GoldenCase, TrainingCase, TunedModel, Weights
 from memory.decisions.phrasing import describe
 from memory.decisions.shapes import LabelledCase
+from memory.language.matching import Progress
 from memory.place import Scope
 from memory.search import vectors
 
 Source = GoldenCase | TrainingCase
-Progress = Callable[[int, int], None]
 NO_CASES = "There are no golden cases to train on. Add some with POST /v1/golden."
 
 
@@ -69,24 +69,19 @@ def retrain_without(scope: Scope, model: str, *, actor: Actor, cause: str = "ret
     A model with no other cases is deleted. Safe to repeat, with the same answer.
     """
     actor.require(WRITERS)
-    details = {"request": scope.request} if scope.request else {}
     cases = TrainingCase.objects.filter(model=model, tenant_id=actor.tenant_id)
-
-    def going() -> set[str]:
-        return set(tracing.affected(list(cases.filter(subject=scope.subject)), scope))
 
     def others() -> Sequence[Source]:
         rows = list(cases.all())
         left_out = tracing.affected([row for row in rows if row.subject == scope.subject], scope)
         return [row for row in rows if row.id not in left_out]
 
-    if ids := going():
+    if ids := set(tracing.affected(list(cases.filter(subject=scope.subject)), scope)):
         refuse_if_held(ids, scope)
+        why = {"cause": cause, **scope.details}
         exists = TunedModel.objects.filter(id=model).exists()
-        if not (
-            exists and _fit(model, others, lambda done, total: None, actor=actor, cause=cause, **details)
-        ):
-            catalogue.delete([model], actor=actor, cause=cause, **details)
+        if not (exists and _fit(model, others, lambda done, total: None, actor=actor, **why)):
+            catalogue.delete([model], actor=actor, **why)
     return catalogue.summary(model)
 
 

@@ -1,7 +1,6 @@
 """Memory lines in every state. A line's vector is sealed under its key, and goes with it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from ledger import records, sql, tombstones
 from ledger.actors import Actor
@@ -21,8 +20,7 @@ class LinePlace(TextPlace):
         return {id: statement.text for id, statement in records.open_many(rows, Statement).items()}
 
     def erase(self, scope: Scope, ids: Sequence[str], *, actor: Actor, cause: str) -> list[str]:
-        details: dict[str, Any] = {CASCADES: True, **({"request": scope.request} if scope.request else {})}
-        return erasing.erase(Memory, ids, actor=actor, cause=cause, **details)
+        return erasing.erase(Memory, ids, actor=actor, cause=cause, **scope.details | {CASCADES: True})
 
 
 class Lines(LinePlace):

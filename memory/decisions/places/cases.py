@@ -57,11 +57,10 @@ class TunedModels(Place):
 
     def erase(self, scope: Scope, ids: Sequence[str], *, actor: Actor, cause: str) -> list[str]:
         """`training.retrain_without` is the other way to clear a model."""
-        details = {"request": scope.request} if scope.request else {}
         cases = self._cases(scope)
         with chain.writing(actor.tenant_id):
             training.refuse_if_held({id for model in ids for id in cases.get(model, ())}, scope)
-            return catalogue.delete(ids, actor=actor, cause=cause, **details)
+            return catalogue.delete(ids, actor=actor, cause=cause, **scope.details)
 
     def preview(self, ids: Sequence[str], *, actor: Actor) -> dict[str, str]:
         names = catalogue.names(actor.tenant_id) if actor.reads_text else {}
