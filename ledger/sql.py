@@ -34,7 +34,7 @@ def fetch(sql: str, params: Sequence[Any] = (), *, using: str = MAIN) -> list[An
 
 def fetch_in(sql: str, values: Sequence[Any], *first: Any, using: str = MAIN) -> list[Any]:
     """Run a query that holds `IN ({})`, for any number of values. `first` are the parameters before it."""
-    if values and connections[using].vendor == "postgresql":
+    if len(values) > 1 and connections[using].vendor == "postgresql":
         # One statement to parse and plan, whatever the count.
         return fetch(sql.replace("IN ({})", "= ANY(%b)"), [*first, list(values)], using=using)
     return [row for part in chunks(values) for row in fetch(_marked(sql, part), [*first, *part], using=using)]

@@ -13,11 +13,10 @@ import msgspec
 from cryptography.exceptions import InvalidTag
 from django.utils import timezone
 
-from ledger import chain, ids, keyring, sealing, vault
+from ledger import chain, ids, keyring, links, sealing, sql, vault
 from ledger.actors import Actor
 from ledger.errors import Conflict
 from ledger.models.calls import RepeatableCall
-from ledger.models.entries import Entry
 
 KEPT_FOR = timedelta(hours=24)
 
@@ -41,8 +40,11 @@ def once(call: Callable[[], Outcome], *, actor: Actor, key: str, path: str, requ
         return outcome
     first, _ = chain.head(actor.tenant_id)
     outcome = call()
-    entries = Entry.objects.filter(tenant_id=actor.tenant_id, position__gte=first)
-    written = vault.keys([target for target, by in entries.values_list("target", "actor") if by == actor.id])
+    # With no upper bound, PostgreSQL may read all of a tenant that is shorter than another.
+    since = sql.fetch(
+        f"SELECT target, actor {links.STRETCH}", [actor.tenant_id, first, chain.head(actor.tenant_id)[0]]
+    )
+    written = vault.keys([target for target, by in since if by == actor.id])
     if written:  # otherwise no erasure would reach the digest, and a concept could be guessed from it
         outcome.request_digest = request_digest
     keys = written | vault.keys(re.findall(ids.PATTERN, outcome.body.decode()))
