@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from django.db import connection
+
 from ledger import chain, ids, records, vault
 from ledger.actors import Actor
 from memory import subjects
@@ -63,13 +65,14 @@ class Streak:
 
 
 _streaks = IdleCache[Streak](5 * SECONDS)
+_all_tenants = threading.Lock()  # SQLite has one writer at a time, and the others poll for their turn
 
 
 @contextmanager
 def turn(tenant_id: int) -> Iterator[Streak]:
-    """This process's writers to one tenant wait for each other here, which is cheaper than in the database."""
+    """This process's writers wait for each other here, which is cheaper than in the database."""
     streak = _streaks.get(str(tenant_id), lambda: Streak(tenant_id))
-    with streak.lock:
+    with _all_tenants if connection.vendor == "sqlite" else streak.lock:
         if time.monotonic() > streak.ends:
             streak.ends, streak.by_name = time.monotonic() + SECONDS, {}
         yield streak
