@@ -133,13 +133,14 @@ def _confirmed(tenant_id: int) -> Iterator[Difference]:
 def _recorded(tenant_id: int, about: str | None) -> dict[Key, _Recorded]:
     entries = Entry.objects.filter(tenant_id=tenant_id)
     mendings = entries.filter(action__in=(Action.BACKUP_RESTORED, Action.LEDGER_REPAIRED))
-    gaps = [range(*entry.data["gap"]) for entry in mendings if _is_genuine(entry, "gap")]
+    gaps = [
+        range(*entry.data["gap"]) for entry in filter(chain.is_authentic, mendings) if "gap" in entry.data
+    ]
     contents: Iterable[tuple[int, str]]
     if about is None:  # a first look, which would take several times as long with each entry's MAC
         contents = sorted(entries.filter(action__in=ACTIONS).values_list("position", "content"))
     else:
-        genuine = filter(chain.is_authentic, chain.entries_about(tenant_id, about))
-        contents = [(entry.position, entry.content) for entry in genuine if entry.data["target"] == about]
+        contents = [(entry.position, entry.content) for entry in chain.genuine_about(tenant_id, about)]
     found: dict[Key, _Recorded] = {}
     for position, content in contents:
         try:
@@ -206,10 +207,5 @@ def _as_in_entries(value: object) -> object:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def _is_genuine(entry: Entry, field: str) -> bool:
-    return chain.is_authentic(entry) and field in entry.data
-
-
 def _is_lost(tenant_id: int, id: str) -> bool:
-    entries = chain.entries_about(tenant_id, id)
-    return any(_is_genuine(entry, "last_entry") and entry.data["target"] == id for entry in entries)
+    return any("last_entry" in entry.data for entry in chain.genuine_about(tenant_id, id))

@@ -28,7 +28,7 @@ def _changed(request: Request) -> str:
     with chain.writing(request.tenant_id):
         if verifying.differences(request.tenant_id, request.id):
             return "The state, a date or a notice"
-        genuine = filter(chain.is_authentic, chain.entries_about(request.tenant_id, request.id))
+        genuine = chain.genuine_about(request.tenant_id, request.id)
         recorded = [
             {key: value for key, value in entry.data.items() if key not in ("v", "actor")}
             for entry in genuine
