@@ -59,8 +59,11 @@ class Endpoint:
             arguments["query"] = bodies.convert(request.query_params.dict(), query_type)
         if "request" in self.hints:
             arguments["request"] = request._request
+        key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
+        if "idempotency_key" in self.hints:
+            arguments["idempotency_key"] = key
 
-        if self.writes and (key := request.META.get("HTTP_IDEMPOTENCY_KEY")):
+        if self.writes and key:
             with nullcontext() if self.slow else chain.writing(actor.tenant_id):
                 outcome = idempotency.once(
                     lambda: _outcome(self.handler(actor, **arguments)),
@@ -90,7 +93,7 @@ def endpoint(
     slow: bool = False,
     answers: Any = None,
 ) -> Callable[[Handler], Handler]:
-    """Serve `handler(actor, [body], [query], [request], **path)` at /v1/`route`.
+    """Serve `handler(actor, [body], [query], [request], [idempotency_key], **path)` at /v1/`route`.
 
     It returns a struct, a Job or a Django response; for the last two, `answers` gives the schema the
     job's answer type or the media type. A POST `writes` unless it says otherwise, and then honours

@@ -50,7 +50,7 @@ class EndpointSchema(AutoSchema):
             parameters.append(
                 {"name": field.encode_name, "in": "query", "required": field.required, "schema": schema}
             )
-        if found.writes:
+        if found.writes or "idempotency_key" in found.hints:
             parameters.append({"name": "Idempotency-Key", "in": "header", "schema": {"type": "string"}})
         return parameters
 

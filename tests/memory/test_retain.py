@@ -71,6 +71,15 @@ def test_a_summary_lies_above_its_sources_and_within_their_subject(acme):
         assert acme.api.post("/v1/memory/retain", {"text": "x", **body}).status_code == 400
 
 
+def test_the_schema_offers_an_idempotency_key_where_it_is_honoured(acme):
+    paths = acme.api.read("schema")["paths"]
+    offered = [
+        "Idempotency-Key" in [each["name"] for each in paths[f"/v1/{path}"]["post"]["parameters"]]
+        for path in ("memory/retain", "decisions", "memory/list")
+    ]
+    assert offered == [True, True, False]
+
+
 def test_the_served_product_stores_a_line_and_describes_its_api(stack):
     api = stack.api("retain")
     api.post("/v1/memory/retain", json={"subject": "ines", "text": "Rents flat 4."}).raise_for_status()

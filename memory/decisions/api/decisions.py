@@ -2,7 +2,7 @@ import time
 from typing import Annotated
 
 import msgspec
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from msgspec import Meta
 
 from ledger.actors import EVERYONE, Actor
@@ -46,7 +46,7 @@ class BatchToDelete(Body):
 
 
 @endpoint("POST", "decisions", writes=False, answers=Decided)
-def decide(actor: Actor, body: DecisionRequest, request: HttpRequest) -> Decided | Job | HttpResponse:
+def decide(actor: Actor, body: DecisionRequest, idempotency_key: str) -> Decided | Job | HttpResponse:
     """Answer questions from a state and what is remembered of the subject, with the lines used.
 
     With an `Idempotency-Key` header, a repeat answers from the first call's record.
@@ -55,8 +55,8 @@ def decide(actor: Actor, body: DecisionRequest, request: HttpRequest) -> Decided
     network.keep_loaded(hub.JUDGE)
     deadline = time.monotonic() + PATIENCE_SECONDS
     try:
-        if key := request.headers.get("Idempotency-Key"):
-            result = repeating.decide(body, key, actor=actor, deadline=deadline)
+        if idempotency_key:
+            result = repeating.decide(body, idempotency_key, actor=actor, deadline=deadline)
         else:
             result = deciding.decide(body, actor=actor, deadline=deadline)
     except OutOfTime:
