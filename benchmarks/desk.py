@@ -7,8 +7,7 @@ from benchmarks.harness import Bench, Row, Rows, lines, median_ms, seconds
 FILL = """
 from datetime import timedelta
 from compliance import deadlines
-from compliance.models.requests import Request
-from compliance.requests import recording
+from compliance.requests import closing, recording
 from ledger import chain
 from tests.support.cast import Cast
 cast = Cast("desk")
@@ -16,8 +15,9 @@ actor, today = cast.officer.actor, deadlines.today(cast.tenant)
 with chain.writing(cast.tenant.pk):
     for number in range({count}):
         received_on, regime = today - timedelta(number * 730 // {count}), ("gdpr", "ccpa")[number % 2]
-        recording.record(f"person-{{number}}", received_on=received_on, regime=regime, actor=actor)
-    Request.objects.filter(tenant=cast.tenant, number__gt={count} // 10).update(state="closed", outcome="erased")
+        request = recording.record(f"person-{{number}}", received_on=received_on, regime=regime, actor=actor)
+        if number >= {count} // 10:
+            closing.withdraw(request, "No longer wanted.", actor=actor)
 print(cast.pages().session.session_key)
 """
 

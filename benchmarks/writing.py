@@ -38,16 +38,17 @@ def rows(bench: Bench) -> Rows:
 
     client, many = bench.client("writing"), lines(bench.size(10_000))
     queries = [f"What happened with {what} in {where}?" for what in WHAT for where in WHERE[:4]]
-    their_recall = peer.measure(bench, "recall", many, queries=queries)
     acknowledged = len(many) / batch_rate(client, "many", many)
     indexed = acknowledged + seconds(lambda: client.wait_until_indexed("many"))
     yield Row(f"{len(many):,} lines in batches, until all have vectors", f"{indexed:.1f} s")
-    took = median_ms(
-        lambda n: client.post("memory/recall", subject="many", query=queries[n], k=10), len(queries)
-    )
-    yield peer.time_row(
-        f"`recall`, {len(many):,} lines in one subject, median", took, "ms", their_recall, "2×"
-    )
+    client.fill("few", many[:100])
+    client.wait_until_indexed("few")
+    for subject, texts in (("many", many), ("few", many[:100])):
+        theirs = peer.measure(bench, "recall", texts, queries=queries)
+        recall = partial(client.post, "memory/recall", subject=subject, k=10)
+        took = median_ms(lambda n: recall(query=queries[n]), len(queries))  # noqa: B023
+        work = f"`recall`, {len(texts):,} lines in one subject, median"
+        yield peer.time_row(work, took, "ms", theirs, "2×" if subject == "many" else "")
 
     held = sum(process.memory_full_info().pss for process in bench.processes()) / 2**20
     yield Row("Memory of all processes, idle after that", f"{held:,.0f} MB", target="under 1.5 GB")
