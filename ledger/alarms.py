@@ -74,7 +74,7 @@ def mail_admins() -> None:
         reasons = "\n".join(f"- {reason}" for reason in list(news.values())[:MAX_FINDINGS])
         body = (
             f"The record of {tenant.name} failed a check:\n\n{reasons}\n\n"
-            "The alarm stays on every officer's page until someone records what happened. Erasures go on."
+            "The alarm stays on every officer's page until someone records what happened."
         )
         send_mail("Mnemosyne: the ledger failed a check", body, None, sorted(addresses))
         Alarm.objects.filter(id__in=news).update(mailed=True)
