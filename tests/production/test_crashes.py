@@ -17,6 +17,7 @@ from tests.support.stack import Stack, answer, eventually
 
 KILLS = int(os.environ.get("KILLS", 4))
 WRITERS = 8
+HASTY = "hasty"  # these write line by line with no Idempotency-Key, so a repeat may store a line twice
 
 
 class Insistent:
@@ -28,11 +29,9 @@ class Insistent:
         ]
         self.name, self.calls, self.pick = name, count(), random.Random(name)
 
-    def __call__(self, path, body=None):
-        method, headers = (
-            "GET" if body is None else "POST",
-            {"Idempotency-Key": f"{self.name} {next(self.calls)}"},
-        )
+    def __call__(self, path, body=None, *, keyed=True):
+        method = "GET" if body is None else "POST"
+        headers = {"Idempotency-Key": f"{self.name} {next(self.calls)}"} if keyed else {}
         for _ in range(2000):
             try:
                 response = self.pick.choice(self.clients).request(method, path, json=body, headers=headers)
@@ -57,10 +56,12 @@ def write(ports, headers, subject, stop):
     call, acknowledged = Insistent(ports, headers, subject), {}
     while not stop.exists():
         texts = [f"Order {len(acknowledged) + n}." for n in range(call.pick.choice([1, 1, 5]))]
-        ids = call(
-            "memory/retain_batch", {"memories": [{"subject": subject, "text": text} for text in texts]}
-        )
-        acknowledged |= zip(ids["memory_ids"], texts, strict=True)
+        memories = [{"subject": subject, "text": text} for text in texts]
+        if subject.startswith(HASTY):
+            ids = [call("memory/retain", memory, keyed=False)["memory_id"] for memory in memories]
+        else:
+            ids = call("memory/retain_batch", {"memories": memories})["memory_ids"]
+        acknowledged |= zip(ids, texts, strict=True)
         time.sleep(0.1)
     return acknowledged
 
@@ -84,7 +85,7 @@ def erase(ports, headers, stop):
 def kill_at_random(ports, headers, folder, kill):
     stop, pick = folder / "stop", random.Random(7)
     with multiprocessing.get_context("fork").Pool(WRITERS) as writers, ThreadPoolExecutor(1) as officer:
-        subjects = [f"writer {n}" for n in range(WRITERS)]
+        subjects = [f"{HASTY if n % 2 else 'careful'} {n}" for n in range(WRITERS)]
         written = writers.starmap_async(write, [(ports, headers, subject, stop) for subject in subjects], 1)
         erased = officer.submit(erase, ports, headers, stop)
         try:
@@ -102,7 +103,11 @@ def assert_nothing_was_lost(call, api, written, erased):
         assert eventually(lambda id=id: call(f"erasures/{id}")["outcome"], 300) == "erased"
         assert list(call.lines(subject).values()) == left
     for subject, acknowledged in written.items():
-        assert call.lines(subject) == acknowledged
+        stored = call.lines(subject)
+        if subject.startswith(HASTY):
+            assert set(stored.values()) == set(acknowledged.values())
+            stored = {id: text for id, text in stored.items() if id in acknowledged}
+        assert stored == acknowledged
     result = answer(api, api.post("/v1/ledger/verify", json={"mode": "full"}))
     assert result["valid"], result
     assert api.get("/healthz/ledger").status_code == 200, "a false alarm was raised on the way"
