@@ -78,8 +78,9 @@ class Client:
         self.port, self.key = port, key
         self.connection = HTTPConnection("127.0.0.1", port)
 
-    def raw(self, method: str, path: str, body: bytes | None = None) -> bytes:
+    def raw(self, method: str, path: str, body: bytes | None = None, once: str = "") -> bytes:
         headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
+        headers |= {"Idempotency-Key": once} if once else {}
         try:
             self.connection.request(method, path, body, headers)
             response = self.connection.getresponse()

@@ -6,7 +6,6 @@ import statistics
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import repeat
 
 from benchmarks import peer
 from benchmarks.harness import WHAT, WHERE, Bench, Client, Row, Rows, lines, median_ms, seconds
@@ -14,13 +13,13 @@ from benchmarks.harness import WHAT, WHERE, Bench, Client, Row, Rows, lines, med
 ROUNDS = 5
 
 
-def retain_rate(client: Client, subject: str, texts: list[str], *, same_subject: bool = True) -> float:
-    subjects = repeat(subject) if same_subject else (f"{subject} {number}" for number in range(len(texts)))
-    bodies = [
-        json.dumps({"subject": name, "text": text}).encode()
-        for name, text in zip(subjects, texts, strict=False)
+def retain_rate(client: Client, subject: str, texts: list[str], *, keyed: bool = False) -> float:
+    """A `{}` in the subject takes each line's number."""
+    calls = [
+        (json.dumps({"subject": subject.format(at), "text": text}).encode(), f"{at}" if keyed else "")
+        for at, text in enumerate(texts)
     ]
-    return len(texts) / seconds(lambda: [client.raw("POST", "/v1/memory/retain", body) for body in bodies])
+    return len(texts) / seconds(lambda: [client.raw("POST", "/v1/memory/retain", *call) for call in calls])
 
 
 def batch_rate(client: Client, subject: str, texts: list[str]) -> float:
@@ -52,8 +51,13 @@ def rows(bench: Bench) -> Rows:
 
     held = sum(process.memory_full_info().pss for process in bench.processes()) / 2**20
     yield Row("Memory of all processes, idle after that", f"{held:,.0f} MB", target="under 1.5 GB")
-    rate = retain_rate(client, "stranger", lines(bench.size(1_000)), same_subject=False)
-    yield Row("Single `retain`, each about a new person", f"{rate:,.0f}/s")
+    for how, subject, keyed in (
+        ("each about a new person", "person {}", False),
+        ("each about another known person", "person {}", False),
+        ("each with an `Idempotency-Key`", "careful", True),
+    ):
+        rate = retain_rate(client, subject, lines(bench.size(1_000)), keyed=keyed)
+        yield Row(f"Single `retain`, {how}", f"{rate:,.0f}/s")
     yield from _over_tenants(bench, lines(bench.size(1_000), seed=3))
     bench.stack.stop()
     yield Row("Start until ready", f"{seconds(bench.stack.start):.1f} s", target="under 10 s")
