@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 
+from compliance import verifying
 from compliance.access import others
 from compliance.models.desk import AccessItem
 from compliance.models.requests import Request
@@ -124,6 +125,7 @@ def provide(request: Request, digest: str, purposes: str, *, actor: Actor) -> No
         limits.check_text(purposes, field="purposes")
     with chain.writing(actor.tenant_id):
         request.refresh_from_db()
+        verifying.require_unchanged(request)
         chosen = _chosen(request)
         if not digest == review.digest == _digest(_held(request), chosen):
             raise Conflict("The list has changed since you saw it. Look at it again.", field="digest")

@@ -1,6 +1,8 @@
 import pytest
+from django.utils import timezone
 
 from compliance.access import others
+from compliance.models.requests import Request
 from compliance.reports import copies
 from memory import subjects
 from tests.support.reports import pdf_text
@@ -131,3 +133,13 @@ def test_a_stranger_is_told_that_nothing_is_held(acme):
 )
 def test_lines_that_may_be_about_others_are_pointed_out(text, is_doubtful):
     assert bool(others.doubt(text, others.own_words(["ana.reyes"]))) == is_doubtful
+
+
+def test_no_copy_is_provided_on_an_identity_that_the_ledger_does_not_record(acme):
+    acme.retain("ana.reyes", "Ana takes lithium.")
+    case = Access(acme.api, identified=False)
+    Request.objects.update(identified_at=timezone.now())
+
+    refusal = case.provide()
+    assert refusal.status_code == 409 and "identified_at" in refusal.json()["detail"]
+    assert Request.objects.get().is_open
