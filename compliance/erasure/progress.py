@@ -48,13 +48,10 @@ class ErasureStep:
 def approvals(request: Request) -> list[Entry]:
     """The genuine approvals of the plan as it stands, oldest first."""
     digest = plans.of(request).digest
-    entries = Entry.objects.filter(tenant_id=request.tenant_id, target=request.id).order_by("position")
     return [
         entry
-        for entry in entries
-        if entry.action == Action.REQUEST_APPROVED
-        and chain.is_authentic(entry)
-        and (entry.data["target"], entry.data.get("digest")) == (request.id, digest)
+        for entry in chain.genuine_about(request.tenant_id, request.id)
+        if (entry.data["action"], entry.data.get("digest")) == (Action.REQUEST_APPROVED, digest)
     ]
 
 
