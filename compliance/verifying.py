@@ -80,6 +80,16 @@ def check(tenant_id: int) -> Iterator[Finding]:
     return (difference.finding for difference in islice(_confirmed(tenant_id), MAX_FINDINGS))
 
 
+def left_out(tenant_id: int) -> Iterator[str]:
+    about_rows = Entry.objects.filter(tenant_id=tenant_id, action__in=ACTIONS)
+    for gap in _gaps(tenant_id):
+        if about_rows.filter(position__gte=gap.start, position__lt=gap.stop).exists():
+            yield (
+                f"Requests, recipients and reviews were not compared with entries {gap.start} to "
+                f"{gap.stop - 1}, from where a restore or a repair put back entries."
+            )
+
+
 def require_unchanged(request: Request) -> None:
     """Inside `chain.writing`, before a step that cannot be undone."""
     if found := differences(request.tenant_id, request.id):
@@ -110,7 +120,11 @@ def differences(tenant_id: int, about: str | None = None) -> list[Difference]:
 def mend(tenant_id: int) -> None:
     """After a repair of the chain. An added row, a recipient's keys and a review's lines or seal stay as they are."""
     with chain.writing(tenant_id):
-        for each in _confirmed(tenant_id):
+        found = list(_confirmed(tenant_id))
+        for spare, each in enumerate(each for each in found if "number" in (each.right or {})):
+            # Numbers are unique, and one may be standing where another belongs.
+            each.model._default_manager.filter(pk=each.id).update(number=2**31 - 1 - spare)
+        for each in found:
             right = each.right or {}
             if columns := {name: value for name, value in right.items() if name in COLUMNS[each.model]}:
                 each.model._default_manager.filter(pk=each.id).update(**columns)
@@ -130,12 +144,14 @@ def _confirmed(tenant_id: int) -> Iterator[Difference]:
         yield from found
 
 
+def _gaps(tenant_id: int) -> list[range]:
+    actions = (Action.BACKUP_RESTORED, Action.LEDGER_REPAIRED)
+    mendings = filter(chain.is_authentic, Entry.objects.filter(tenant_id=tenant_id, action__in=actions))
+    return [range(*entry.data["gap"]) for entry in mendings if "gap" in entry.data]
+
+
 def _recorded(tenant_id: int, about: str | None) -> dict[Key, _Recorded]:
-    entries = Entry.objects.filter(tenant_id=tenant_id)
-    mendings = entries.filter(action__in=(Action.BACKUP_RESTORED, Action.LEDGER_REPAIRED))
-    gaps = [
-        range(*entry.data["gap"]) for entry in filter(chain.is_authentic, mendings) if "gap" in entry.data
-    ]
+    entries, gaps = Entry.objects.filter(tenant_id=tenant_id), _gaps(tenant_id)
     contents: Iterable[tuple[int, str]]
     if about is None:  # a first look, which would take several times as long with each entry's MAC
         contents = sorted(entries.filter(action__in=ACTIONS).values_list("position", "content"))

@@ -30,6 +30,8 @@ ROUTINE_RUNS_KEPT = timedelta(days=7)
 
 # Small checks of a whole tenant, made in every run that covers records. Higher apps add theirs.
 tenant_checks: list[Callable[[int], Iterable[Finding]]] = [stored.check_strays, accounts.check_accounts]
+# What those checks cannot cover, in sentences.
+tenant_omissions: list[Callable[[int], Iterable[str]]] = []
 
 
 class VerificationResult(msgspec.Struct):
@@ -211,7 +213,8 @@ def _not_covered(run: Verification, witness: _Witness, copies_skipped: bool) -> 
         "The anchor storage's own copy of the entries could not all be read.": copies_skipped,
         f"The entries from {run.anchored} on are not anchored yet.": witness.tree and run.anchored < run.stop,
     }
-    return [sentence for sentence, applies in gaps.items() if applies]
+    omitted = [sentence for each in tenant_omissions if run.records for sentence in each(run.tenant_id)]
+    return [*(sentence for sentence, applies in gaps.items() if applies), *omitted]
 
 
 def _conclude(run: Verification, findings: list[Finding]) -> None:

@@ -79,6 +79,15 @@ def test_an_edit_is_found_and_a_repair_mends_it(acme, outsider, desk, what):
     assert runs.verify(runs.Mode.FULL, actor=acme.system).valid
 
 
+def test_a_repair_swaps_two_numbers_back(acme, desk):
+    first = Open.get().id
+    for old, new in ((1, 99), (2, 1), (99, 2)):
+        Request.objects.filter(number=old).update(number=new)
+    assert not verified(acme).valid
+    mending.repair(actor=acme.admin.actor)
+    assert (Open.get().id, runs.verify(runs.Mode.FULL, actor=acme.system).valid) == (first, True)
+
+
 @pytest.mark.parametrize("what", NOT_MENDED)
 def test_what_a_repair_cannot_mend_is_still_found_after_it(acme, desk, what):
     NOT_MENDED[what]()
@@ -93,7 +102,9 @@ def test_progress_that_a_restore_lost_is_no_alarm_and_later_edits_still_are(acme
     closing.withdraw(Open.get(), "She rang.", actor=acme.officer.actor)
     request(acme, "ben")
 
+    assert "put back" not in str(verified(acme).not_covered)
     call_command("restore", tmp_path / "backup")
+    assert "put back" in verified(acme).not_covered[-1]
     assert (Open.get().state, Request.objects.count(), verified(acme).valid) == ("recorded", 3, True)
     mending.repair(actor=acme.admin.actor)
     assert Open.get().state == "recorded"
