@@ -9,8 +9,9 @@ LENGTH = 30
 
 
 def new_ids(prefix: str, count: int) -> list[str]:
-    """Ids that start with the time, so that indexes grow at their end however large they are."""
-    first = (time.time_ns() // 1_000_000 << 60) + secrets.randbits(59)
+    """Ids that start with the time, so that they sort as they were made and indexes grow at their end."""
+    microseconds = time.time_ns() // 1000
+    first = (microseconds << 60) // 1000 + secrets.randbits(49)  # less than half of a microsecond's step
     return [f"{prefix}_{number:026x}" for number in range(first, first + count)]
 
 
