@@ -1,7 +1,11 @@
 """API keys. Only a keyed digest is stored, so write access to the database cannot mint or promote one."""
 
 import secrets
+import time
+from functools import lru_cache
+from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from ledger import chain, ids, keyring, records, sealing, sql
@@ -9,6 +13,9 @@ from ledger.actions import Action
 from ledger.actors import ADMINS, Actor
 from ledger.models.tenants import ApiKey
 from ledger.tenants import save_valid
+
+# How long a process goes by what it read of a key, which saves a busy caller a round trip on each call.
+LEASE_SECONDS = 0.1
 
 
 def _digest(secret: str, holder: Actor) -> str:
@@ -30,6 +37,7 @@ def create(role: str, *, actor: Actor, name: str = "", text_granted: bool = Fals
 
 
 def revoke(key_id: str, *, actor: Actor) -> None:
+    """Waits until every process's lease on the key has run out, so that no later call gets in."""
     actor.require(ADMINS)
     with chain.writing(actor.tenant_id):
         key = records.get(ApiKey, key_id, actor=actor)
@@ -37,15 +45,21 @@ def revoke(key_id: str, *, actor: Actor) -> None:
             key.revoked_at = timezone.now()
             key.save()
             chain.append(Action.KEY_REVOKED, key.id, actor=actor)
+    transaction.on_commit(lambda: time.sleep(LEASE_SECONDS))
 
 
 def holder_of(secret: str) -> Actor | None:
     id = secret[: ids.LENGTH]
-    query = (
-        "SELECT tenant_id, role, text_granted, digest FROM ledger_apikey WHERE id = %s AND revoked_at IS NULL"
-    )
-    for tenant_id, role, text_granted, digest in sql.fetch(query, [id]):
+    for tenant_id, role, text_granted, digest in _unrevoked(id, time.monotonic() // LEASE_SECONDS):
         holder = Actor(id, tenant_id, role, bool(text_granted))
         if secrets.compare_digest(digest, _digest(secret, holder)):
             return holder
     return None
+
+
+@lru_cache(maxsize=256)
+def _unrevoked(id: str, lease: float) -> list[Any]:
+    query = (
+        "SELECT tenant_id, role, text_granted, digest FROM ledger_apikey WHERE id = %s AND revoked_at IS NULL"
+    )
+    return sql.fetch(query, [id])

@@ -1,8 +1,10 @@
 import json
 import logging
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from ledger import apikeys, jobs, limits
@@ -66,6 +68,15 @@ def test_a_revoked_or_promoted_key_is_refused(acme):
     apikeys.revoke(acme.api.key.id, actor=acme.system)
     ApiKey.objects.filter(id=acme.agent.key.id).update(role="officer")
     assert {api.post("/v1/memory/retain", LINE).status_code for api in (acme.api, acme.agent)} == {401}
+
+
+@pytest.mark.parametrize("around", [nullcontext, transaction.atomic])
+def test_a_key_in_use_is_refused_as_soon_as_it_is_revoked(acme, around):
+    for api in (acme.key("integrator") for _ in range(5)):
+        with around():
+            assert apikeys.holder_of(api.secret) and not apikeys.holder_of(api.secret[:-1])
+            apikeys.revoke(api.key.id, actor=acme.system)
+        assert api.post("/v1/memory/retain", LINE).status_code == 401
 
 
 def test_a_repeated_write_is_done_once(acme, outsider):
