@@ -70,10 +70,11 @@ def create_many(model: type[Sealed], drafts: Sequence[Draft], *, actor: Actor) -
         # An id that the caller chose can have its key already: made ahead, or left by a crash or a restore.
         keys = vault.keys([draft.id for draft in drafts if draft.id])
         needed = {name: draft.subject for name, draft in zip(names, drafts, strict=True) if name not in keys}
-        keys |= vault.create_keys(actor.tenant_id, needed)
-        entries, rows = _sealed(model, names, drafts, keys, chain.head(actor.tenant_id), actor)
-        chain.insert(entries)
-        sql.insert(_layout(model).table, _layout(model).columns, rows)
+        made = vault.draw_keys(needed)
+        entries, rows = _sealed(model, names, drafts, keys | made, chain.head(actor.tenant_id), actor)
+        with vault.storing(actor.tenant_id, needed, made):
+            chain.insert(entries)
+            sql.insert(_layout(model).table, _layout(model).columns, rows)
     return names
 
 

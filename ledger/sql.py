@@ -1,6 +1,8 @@
 """Plain SQL for the hot paths, where building a query or a model instance costs more than running it."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,6 +12,7 @@ from psycopg.pq import Format
 
 T = TypeVar("T")
 MAIN, VAULT = "default", "vault"
+WORTH_A_THREAD = 50  # rows
 
 
 class Step(NamedTuple):
@@ -51,14 +54,36 @@ def insert(table: str, columns: tuple[str, ...], rows: Sequence[Sequence[Any]], 
     if len(rows) == 1:
         fetch(sql, rows[0], using=using)
     elif rows and connection.vendor == "postgresql":
-        types, sql = _types(table, columns, using), f"COPY {target} FROM STDIN (FORMAT BINARY)"
-        with connection.wrap_database_errors, _cursor(connection).copy(sql) as copy:
-            copy.set_types(types)
-            for row in rows:
-                copy.write_row(row)
+        with connection.wrap_database_errors:
+            _copy(_cursor(connection), target, _types(table, columns, using), rows)
     elif rows:
         with transaction.atomic(using, savepoint=False), connection.wrap_database_errors:
             _cursor(connection).executemany(_spelled(sql, connection.vendor), rows)
+
+
+@contextmanager
+def insert_meanwhile(
+    table: str, columns: tuple[str, ...], rows: Sequence[Sequence[Any]], *, using: str
+) -> Iterator[None]:
+    """`insert`, done by the end of the block. PostgreSQL takes many rows while the block runs."""
+    connection = connections[using]
+    if connection.vendor != "postgresql" or len(rows) < WORTH_A_THREAD:
+        insert(table, columns, rows, using=using)
+        yield
+        return
+    with ThreadPoolExecutor(1) as aside:
+        target, types = _target(table, columns), _types(table, columns, using)
+        copied = aside.submit(_copy, _cursor(connection), target, types, rows)
+        yield
+    with connection.wrap_database_errors:
+        copied.result()
+
+
+def _copy(cursor: Any, target: str, types: list[int], rows: Sequence[Sequence[Any]]) -> None:
+    with cursor.copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
+        copy.set_types(types)
+        for row in rows:
+            copy.write_row(row)
 
 
 @cache

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
 
 from cryptography.exceptions import InvalidTag
 from django.db import connections, transaction
@@ -28,11 +29,21 @@ def current_master() -> Master:
 
 def create_keys(tenant_id: int, subjects: dict[str, str]) -> dict[str, bytes]:
     """A key for each record, given its subject. They are durable on return, before any row needs them."""
-    noise, wrap = os.urandom(KEY_BYTES * len(subjects)), current_master().wrap
-    made = {record: noise[at * KEY_BYTES : (at + 1) * KEY_BYTES] for at, record in enumerate(subjects)}
+    made = draw_keys(subjects)
+    with storing(tenant_id, subjects, made):
+        return made
+
+
+def draw_keys(records: Collection[str]) -> dict[str, bytes]:
+    noise = os.urandom(KEY_BYTES * len(records))
+    return {record: noise[at * KEY_BYTES : (at + 1) * KEY_BYTES] for at, record in enumerate(records)}
+
+
+def storing(tenant_id: int, subjects: dict[str, str], made: dict[str, bytes]) -> AbstractContextManager[None]:
+    """The keys are durable only once the block has ended, so it must commit nothing that needs them."""
+    wrap, columns = current_master().wrap, ("record", "tenant_id", "subject", "wrapped")
     rows = [(record, tenant_id, subjects[record], wrap(record, key)) for record, key in made.items()]
-    sql.insert("ledger_vaultkey", ("record", "tenant_id", "subject", "wrapped"), rows, using=VAULT)
-    return made
+    return sql.insert_meanwhile("ledger_vaultkey", columns, rows, using=VAULT)
 
 
 def keys(records: Sequence[str]) -> dict[str, bytes]:

@@ -3,12 +3,12 @@ import random
 import pytest
 from cryptography.exceptions import InvalidTag
 from django.conf import settings
-from django.db import connection
+from django.db import IntegrityError, connection
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from ledger import keyring, records, sealing, tombstones, vault
+from ledger import keyring, records, sealing, sql, tombstones, vault
 from ledger.models.entries import Entry, Tombstone
 from ledger.models.vault import VaultKey
 from memory import erasing, subjects
@@ -68,6 +68,18 @@ def test_erasing_a_subject_takes_its_orphaned_keys_and_its_name(acme):
     )
     assert not vault.keys([orphan])
     assert not vault.look_up(acme.tenant.pk, ["ines"])
+
+
+@pytest.mark.parametrize("count", [2, sql.WORTH_A_THREAD])
+def test_no_line_of_a_batch_is_stored_if_the_vault_refuses_its_keys(acme, monkeypatch, count):
+    acme.retain("ines", "Rents flat 4.")
+    entries = Entry.objects.count()
+    with monkeypatch.context() as broken, pytest.raises(IntegrityError):
+        broken.setattr(sealing.Master, "wrap", lambda *given: None)
+        acme.retain("ines", *["Is refused."] * count)
+
+    assert (Memory.objects.count(), Entry.objects.count()) == (1, entries)
+    assert len(vault.keys(acme.retain("ines", *["Is stored."] * count))) == count
 
 
 def test_a_tombstone_row_alone_destroys_no_key(acme):

@@ -13,6 +13,7 @@ import httpx
 import psutil
 import pytest
 
+from ledger.sql import WORTH_A_THREAD
 from tests.support.stack import Stack, answer, eventually
 
 KILLS = int(os.environ.get("KILLS", 4))
@@ -55,7 +56,8 @@ class Insistent:
 def write(ports, headers, subject, stop):
     call, acknowledged = Insistent(ports, headers, subject), {}
     while not stop.exists():
-        texts = [f"Order {len(acknowledged) + n}." for n in range(call.pick.choice([1, 1, 5]))]
+        size = call.pick.choice([1, 1, 1, 1, 5, WORTH_A_THREAD])
+        texts = [f"Order {len(acknowledged) + n}." for n in range(size)]
         memories = [{"subject": subject, "text": text} for text in texts]
         if subject.startswith(HASTY):
             ids = [call("memory/retain", memory, keyed=False)["memory_id"] for memory in memories]
