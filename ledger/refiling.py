@@ -27,9 +27,8 @@ def refile(model: type[Sealed], source: str, target: str, *, actor: Actor) -> li
         facts = _recorded(actor.tenant_id, part, source)
         events = [{"target": id, "record": facts[id] | {"subject": target}, "from": source} for id in part]
         first = chain.append_many(Action.CLAIMED, events, actor=actor)
-        with transaction.get_connection().cursor() as cursor:
-            statement = f"UPDATE {model._meta.db_table} SET subject = %s, position = %s WHERE id = %s"
-            cursor.executemany(statement, [(target, at, id) for at, id in enumerate(part, first)])
+        statement = f"UPDATE {model._meta.db_table} SET subject = %s, position = %s WHERE id = %s"
+        sql.execute_many(statement, [(target, at, id) for at, id in enumerate(part, first)])
     file_keys(moved, NOBODY)
     transaction.on_commit(partial(file_keys, moved, target))
     return moved

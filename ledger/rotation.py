@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import connections, transaction
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
@@ -72,8 +71,8 @@ def _rewrap(progress: Callable[[int], None]) -> int:
                 for key in vault.unwrap([(name, wrapped)]).values()
             ]
             # Comparing with the old bytes leaves destroyed a key that was destroyed since it was read.
-            with transaction.atomic(VAULT), connections[VAULT].cursor() as cursor:
-                cursor.executemany(f"UPDATE {table} SET wrapped = %s WHERE id = %s AND wrapped = %s", changes)
+            statement = f"UPDATE {table} SET wrapped = %s WHERE id = %s AND wrapped = %s"
+            sql.execute_many(statement, changes, using=VAULT)
             done += len(changes)
             progress(done)
     vault.purge_journal()

@@ -47,6 +47,13 @@ def execute_in(sql: str, values: Sequence[Any], *first: Any, using: str = MAIN) 
     fetch_in(sql, values, *first, using=using)
 
 
+def execute_many(sql: str, rows: Sequence[Sequence[Any]], *, using: str = MAIN) -> None:
+    """Once for each row, in one transaction, without waiting for each answer."""
+    connection = connections[using]
+    with transaction.atomic(using, savepoint=False), connection.wrap_database_errors:
+        _cursor(connection).executemany(_spelled(sql, connection.vendor), rows)
+
+
 def insert(table: str, columns: tuple[str, ...], rows: Sequence[Sequence[Any]], *, using: str = MAIN) -> None:
     """All of the rows or none."""
     connection, target = connections[using], _target(table, columns)
@@ -57,8 +64,7 @@ def insert(table: str, columns: tuple[str, ...], rows: Sequence[Sequence[Any]], 
         with connection.wrap_database_errors:
             _copy(_cursor(connection), target, _types(table, columns, using), rows)
     elif rows:
-        with transaction.atomic(using, savepoint=False), connection.wrap_database_errors:
-            _cursor(connection).executemany(_spelled(sql, connection.vendor), rows)
+        execute_many(sql, rows, using=using)
 
 
 @contextmanager

@@ -70,12 +70,9 @@ def _embed(rows: Sequence[Any]) -> None:
         with chain.writing(tenant_id):
             touched = list({subject for _, subject in lines})
             sql.execute_in("UPDATE memory_subject SET vectors = vectors + 1 WHERE id IN ({})", touched)
-            for id, subject in lines:
-                # A line that cannot be opened gets an empty vector, so that it does not wait for ever.
-                sql.execute_in(
-                    "UPDATE memory_memory SET vector = %s,"
-                    " vector_revision = (SELECT vectors FROM memory_subject WHERE id = %s) WHERE id IN ({})",
-                    [id],
-                    sealed.get(id, b""),
-                    subject,
-                )
+            # A line that cannot be opened gets an empty vector, so that it does not wait for ever.
+            sql.execute_many(
+                "UPDATE memory_memory SET vector = %s,"
+                " vector_revision = (SELECT vectors FROM memory_subject WHERE id = %s) WHERE id = %s",
+                [(sealed.get(id, b""), subject, id) for id, subject in lines],
+            )
